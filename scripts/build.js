@@ -6,6 +6,7 @@ import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { assembleKernels } from "./assemble-kernels.js";
+import { hashSource } from "./hash-source.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
@@ -22,6 +23,7 @@ const worker = await build({
   write: false,
 });
 const embedded = {
+  "embedded:build": hashSource(),
   "embedded:worker": worker.outputFiles[0].text,
   "embedded:kernels": Buffer.from(await assembleKernels()).toString("base64"),
 };

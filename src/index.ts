@@ -1,8 +1,12 @@
+export type { PlanDescription } from "../compiler/explain/description.js";
 export * from "../dsl/index.js";
 export type { Progress } from "../runtime/execution/context.js";
 export type { WorkflowEvent } from "../runtime/workflow/job.js";
+export { type BenchmarkOptions, benchmark } from "./bench/benchmark.js";
+export { BenchmarkError, type BenchmarkReport, type PlanTiming } from "./bench/benchmark-report.js";
 export { type ExpressionValue, evaluate } from "./run/evaluate.js";
+export { type ExplainOptions, explain } from "./run/explain.js";
 export type { RunOptions, WorkflowOptions } from "./run/options.js";
 export type { RunReport, StepReport } from "./run/report.js";
-export { collect, explain, run } from "./run/run.js";
+export { collect, run } from "./run/run.js";
 export { type TaskReport, WorkflowError, type WorkflowReport } from "./run/workflow/workflow-report.js";

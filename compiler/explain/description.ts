@@ -20,7 +20,7 @@ export interface RunDescription {
 
 export interface FailureDescription {
   readonly code: string;
-  /** The `path` of a task, and the `name` of a step. */
+  /** The way to the task, with the pass that each loop was at in brackets, and the `name` of a step. */
   readonly task?: string;
   readonly step?: string;
   readonly file?: string;
@@ -84,7 +84,7 @@ export interface FlowDescription {
     readonly threads: number;
     readonly peakBytes: number;
     readonly spilledBytes: number;
-    /** Set if `ifChanged` skipped it. Its counts are then those of the run that made its outputs. */
+    /** Set if `ifChanged` skipped it, so that it has no counts. */
     readonly isUnchanged?: boolean;
   };
 }

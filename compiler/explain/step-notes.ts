@@ -14,7 +14,7 @@ export function notesOn(step: Step): string[] {
   return [
     ...(step.behavior.notes ?? []),
     ...(step.facts?.notes ?? []),
-    ...(step.cacheNotes ?? []),
+    ...(step.cache?.reasons ?? []),
     ...pruningNotes(step),
     ...step.calls.flatMap((_, index) => callbackNotes(step, index)),
   ];

@@ -27,14 +27,14 @@ export class Assembly {
   readonly reachesUnion: boolean;
   readonly #steps: Step[];
   readonly #check: StepCheck;
-  readonly #declared: { kind: StepNode["kind"]; steps: StepId[]; outputs: Record<string, Edge> };
+  readonly #declared: { kind: StepNode["kind"]; node: StepNode; steps: StepId[]; outputs: Record<string, Edge> };
 
   constructor(steps: Step[], node: StepNode, check: StepCheck, inputs: readonly Stream[], reachesUnion: boolean) {
     this.inputs = inputs;
     this.reachesUnion = reachesUnion;
     this.#steps = steps;
     this.#check = check;
-    this.#declared = { kind: node.kind, steps: [], outputs: {} };
+    this.#declared = { kind: node.kind, node, steps: [], outputs: {} };
   }
 
   /** @param role For all steps but the one that takes the rows that a report counts as coming in. */

@@ -21,6 +21,10 @@ interface Built {
 export interface GraphOptions {
   /** Lets an output lead nowhere, as when one flow's rows are collected and its siblings are of no interest. */
   readonly discardsLooseEnds?: boolean;
+  /** Gives what a step is to be in its own place. It keeps its name, and must have the same outputs. */
+  rewrite?(node: StepNode, name: string, inputs: readonly Stream[]): StepNode;
+  /** Leaves out all but the step of this name and those that it needs. */
+  readonly upTo?: string;
 }
 
 /** Checks everything that the destinations reach, and numbers it in the order that a row meets it. */
@@ -37,26 +41,34 @@ export function buildGraph(name: string, sinks: readonly Link[], options: GraphO
     return outputs.get(port) ?? refuseMissingOutput(check, port);
   }
 
-  for (const node of nodes) {
-    const twin = isSharedReference(node) && [...built.keys()].find((other) => isSameReference(node, other));
+  for (const written of options.upTo === undefined ? nodes : nodesUpTo(options.upTo, nodes, names)) {
+    const twin = isSharedReference(written) && [...built.keys()].find((other) => isSameReference(written, other));
     if (twin) {
-      built.set(node, built.get(twin) as Built);
+      built.set(written, built.get(twin) as Built);
       continue;
     }
-    const inputs = node.inputs.map(read);
+    const [stepName, inputs] = [names.get(written) as string, written.inputs.map(read)];
+    // Frozen, so that immer does not go on to freeze the user's data inside it.
+    const node = Object.freeze(options.rewrite?.(written, stepName, inputs) ?? written);
     const check = new StepCheck(
       node,
-      names.get(node) as string,
+      stepName,
       inputs.map(({ schema }) => schema),
     );
-    const assembly = new Assembly(steps, node, check, inputs, beforeUnions.has(node));
+    const assembly = new Assembly(steps, node, check, inputs, beforeUnions.has(written));
     const described = describeStep(node, check, assembly);
     const outputs = assembly.expose("effects" in described ? assembly.add(node.kind, inputs, described) : described);
-    built.set(node, { check, outputs, unread: new Set(outputs.keys()) });
+    built.set(written, { check, outputs, unread: new Set(outputs.keys()) });
   }
 
   if (!options.discardsLooseEnds) for (const step of built.values()) refuseLooseEnds(step);
   return { name, steps, fuses: false };
+}
+
+function nodesUpTo(name: string, nodes: ReadonlySet<StepNode>, names: ReadonlyMap<StepNode, string>): StepNode[] {
+  const needed = new Set([...nodes].filter((node) => names.get(node) === name));
+  for (const { inputs } of needed) for (const { node } of inputs) needed.add(node);
+  return [...nodes].filter((node) => needed.has(node));
 }
 
 function nodesBeforeUnions(nodes: ReadonlySet<StepNode>): Set<StepNode> {

@@ -2,7 +2,7 @@ import type { Schema } from "../../dsl/columns/column-type.js";
 import type { DatabaseSpec, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { Sql } from "../../dsl/endpoints/sql.js";
 import type { CacheMode } from "../../dsl/steps/lookup-types.js";
-import type { ReferenceUse, RowCallback, StepKind } from "../../dsl/steps/nodes.js";
+import type { ReferenceUse, RowCallback, StepKind, StepNode } from "../../dsl/steps/nodes.js";
 import type { RecordLayout } from "../../runtime/batch/record-layout.js";
 import type { LoadSettings } from "../../runtime/databases/load-plan.js";
 import type { DelimitedFormat, EndpointFacts } from "../../runtime/plan/connectors.js";
@@ -18,6 +18,7 @@ import type { CallbackAnalysis } from "../callbacks/analyze-callback.js";
 import type { Code } from "../codegen/code.js";
 import type { Row } from "../codegen/row.js";
 import type { SegmentBuilder } from "../codegen/segment-builder.js";
+import type { ColumnOrigin } from "../explain/description.js";
 import type { CheckedExpression } from "../expressions/as-callback.js";
 import type { TableKey } from "../steps/table.js";
 import type { Order } from "./order.js";
@@ -45,6 +46,17 @@ export interface Effects {
   readonly canFail?: boolean;
   /** It does something beyond its outputs. */
   readonly hasSideEffects?: boolean;
+  /** Why the same rows and settings may give another result next time, in words that follow its name. */
+  readonly varies?: string;
+}
+
+/** What a new or changed column is made of. */
+export interface Derivation {
+  readonly how: ColumnOrigin["how"];
+  /** Of the step's first input. */
+  readonly columns?: readonly string[];
+  /** Of the table that it waits for. */
+  readonly ofTable?: readonly string[];
 }
 
 export interface EmitContext {
@@ -99,6 +111,11 @@ export interface Behavior {
   readonly adds?: string;
   /** If rows keep their order through it: the columns that it adds or gives new values. */
   readonly changes?: readonly string[];
+  /**
+   * For lineage. Without one, a column that is new or among `changes` is computed from all that the step needs anyway,
+   * and any other is a copy of its namesake.
+   */
+  derivationOf?(column: string): Derivation | undefined;
   /** The order that it gives its rows. */
   readonly order?: Order;
   /** It can make several rows of one. If it has code, that starts a segment. */
@@ -158,7 +175,7 @@ export interface CallPlan {
   readonly cache?: { readonly results: boolean; readonly strings: boolean; readonly capacity: number };
 }
 
-export type HelperKind = "table" | "unmatched" | "orderCheck" | "align" | "sorted";
+export type HelperKind = "table" | "unmatched" | "orderCheck" | "align" | "sorted" | "tap";
 
 /** A step in the graph. The fields after `behavior` are what facts and passes change. */
 export interface Step {
@@ -169,6 +186,7 @@ export interface Step {
   /** The step as the user declared it, which may have become several. */
   readonly declared: {
     readonly kind: StepKind;
+    readonly node: StepNode;
     readonly steps: readonly StepId[];
     readonly outputs: Readonly<Record<string, Edge>>;
   };
@@ -187,7 +205,7 @@ export interface Step {
   /** Rows pass through it untouched, since nothing uses what it would do. */
   readonly pruned?: boolean;
   /** For a lookup in a database: how it is cached, and why. */
-  readonly cacheNotes?: readonly string[];
+  readonly cache?: { readonly mode: Exclude<CacheMode, "auto">; readonly reasons: readonly string[] };
   /** For a reference that its lookups search: it is not read, and so has no phase. */
   readonly isSearched?: boolean;
   /** It looks up a slice of rows at a time, where it can. */
@@ -206,6 +224,8 @@ export interface Graph {
   readonly steps: readonly Step[];
   /** Whether neighbouring steps may share a segment. */
   readonly fuses: boolean;
+  /** Set if its run must change nothing: no state is saved, and no index. */
+  readonly isDry?: boolean;
 }
 
 /** The steps that read each edge, by `edgeKey`. A step that reads an edge twice is there twice. */
@@ -215,6 +235,14 @@ export function readersOf({ steps }: Graph): Map<string, Step[]> {
     for (const key of step.inputs.map(edgeKey)) readers.set(key, [...(readers.get(key) ?? []), step]);
   }
   return readers;
+}
+
+/** For each step, whether only rejects reach it. */
+export function onErrorPaths({ steps }: Graph): boolean[] {
+  const found: boolean[] = [];
+  for (const { id, inputs } of steps)
+    found[id] = inputs.length > 0 && inputs.every(({ step, port }) => port === "errors" || found[step]);
+  return found;
 }
 
 export const namesOf = (schema: Schema): string[] => schema.map(({ name }) => name);

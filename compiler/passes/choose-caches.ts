@@ -39,13 +39,13 @@ export function chooseCaches(graph: Graph, memoryLimit: number): Graph {
     const { mode, reason }: Choice = isReadAnyway
       ? { mode: "full", reason: "another lookup reads the same reference whole" }
       : choice;
-    const cacheNotes = [
+    const reasons = [
       `${mode === "none" ? "no" : mode} cache${mode === "partial" ? ` of ${sizeText(sizes.cacheBytes)}` : ""}: ${reason}`,
       estimatesOf(sizes),
     ];
     const behavior =
       mode === "full" ? step.behavior : caching.fetching(mode === "none" ? 0 : sizes.cacheBytes, sizes.keysAtATime);
-    steps[step.id] = { ...step, behavior: Object.freeze(behavior), cacheNotes };
+    steps[step.id] = { ...step, behavior: Object.freeze(behavior), cache: { mode, reasons } };
     steps[caching.reference] = { ...steps[caching.reference], isSearched: mode !== "full" };
   }
   return { ...graph, steps };

@@ -15,7 +15,10 @@ export const optimize = (graph: Graph): Graph => PASSES.reduce(apply, graph);
 
 /** In place of `optimize`. A database's column is checked only if it is fetched, so that must not depend on tuning. */
 export function settleColumns(graph: Graph): Graph {
-  return graph.steps.some(({ behavior }) => behavior.database?.does === "read") ? apply(graph, pruneUnused) : graph;
+  return graph.steps.some(({ behavior }) => behavior.database?.does === "read") ? withUnusedPruned(graph) : graph;
 }
 
-const apply = (graph: Graph, pass: Pass): Graph => produce(graph, (draft) => pass(graph, draft as GraphDraft));
+export const withUnusedPruned = (graph: Graph): Graph => apply(graph, pruneUnused);
+
+const apply = (graph: Graph, pass: Pass): Graph =>
+  produce(graph, (draft) => pass(graph, draft as unknown as GraphDraft));

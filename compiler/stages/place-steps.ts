@@ -17,7 +17,8 @@ export type Placement = readonly (Group | undefined)[];
 export function isInSegment(graph: Graph, placement: Placement, { step }: Edge): boolean {
   const { kind, behavior } = graph.steps[step];
   const rejectsInCode = kind === "destination" && behavior.blocking !== "blocking";
-  return placement[step] !== undefined && (behavior.operator === undefined || kind === "source" || rejectsInCode);
+  const isOnlyBeside = kind === "source" || kind === "viewer";
+  return placement[step] !== undefined && (behavior.operator === undefined || isOnlyBeside || rejectsInCode);
 }
 
 /** Cuts the graph into segments. Closures and the steps between them stay together in every mode. */

@@ -25,8 +25,9 @@ export function describeArquero(node: NodeOf<"arquero">, check: StepCheck): Beha
   return {
     outputs: redirects ? { main: schema, errors: SOURCE_ERROR_COLUMNS } : { main: schema },
     blocking: "blocking",
-    effects: { canFail: true, hasSideEffects: true },
+    effects: { canFail: true },
     callbacks: [{ ...callback, analysis: { ...callback.analysis, reads } }],
+    derivationOf: () => ({ how: "computed", columns: reads }),
     needs: () => reads,
     operator: ({ layoutOf, inputLayout }) => ({
       kind: "arquero",

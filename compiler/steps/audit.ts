@@ -30,6 +30,8 @@ export function describeAudit({ values }: NodeOf<"audit">, check: StepCheck): Be
 
   return {
     ...passing(withColumns(check.input, columns)),
+    effects: { varies: "reads the clock and other facts of the run" },
+    derivationOf: (column) => (namesOf(columns).includes(column) ? { how: "computed" } : undefined),
     runValues: (run) => run.identify(),
     needs: (wanted) => wanted("main").filter((name) => !namesOf(columns).includes(name)),
     emit({ segment, step }, [input]) {

@@ -9,7 +9,7 @@ import { code, data } from "../codegen/code.js";
 import type { ErrorRoute } from "../codegen/error-route.js";
 import { columnOf, type Row, type Value } from "../codegen/row.js";
 import type { SegmentBuilder } from "../codegen/segment-builder.js";
-import { namesOf } from "../graph/graph.js";
+import { type Behavior, namesOf } from "../graph/graph.js";
 import { type Order, surviving } from "../graph/order.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { computedFrom, computedNull } from "../scalars/computed.js";
@@ -88,6 +88,11 @@ function checkTarget(column: GuardedColumn, from: string, offered: StepCheck["in
     check.fail("type_mismatch", reason, "Derive it with the destination's type.", from);
   }
   return { ...column, from, isUnchanged: fitsUnchanged(type, column.type) && (column.type.nullable || !type.nullable) };
+}
+
+export function storing(targets: readonly Target[]): Behavior["derivationOf"] {
+  const sources = new Map(targets.map(({ name, from }) => [name, from === undefined ? [] : [from]]));
+  return (column) => ({ how: "copied", columns: sources.get(column) });
 }
 
 /** The leading keys that are written unchanged and have no collation, under the destination's names. */

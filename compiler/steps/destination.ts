@@ -9,18 +9,22 @@ import type { Assembly } from "../graph/assembly.js";
 import type { Behavior } from "../graph/graph.js";
 import { inputOfRejects, withRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
-import { checkTargets, converted, writtenOrder } from "./destination-columns.js";
+import { checkTargets, converted, storing, writtenOrder } from "./destination-columns.js";
 import { checkEndpoint, mayRefuseValues } from "./endpoints.js";
-import { describeLoad } from "./load.js";
+import { describeLoad, targetsOfLoad } from "./load.js";
 import { emitWaiting, sentName, waitingLayout } from "./sifting.js";
 import { LINE } from "./sort.js";
 
 export function describeDestination(node: NodeOf<"destination">, check: StepCheck, { inputs }: Assembly): Behavior {
   check.options(["map", "only", "onError"]);
-  const endpoint = checkEndpoint(node.endpoint, "destination", check);
+  const declared = checkEndpoint(node.endpoint, "destination", check);
+  const endpoint = node.standIn ?? declared;
   const onError = check.choice("onError", ["fail", "redirect"]);
   if (endpoint.kind === "table") return describeLoad(endpoint, node.options, onError, check);
-  const targets = checkTargets("columns" in endpoint ? endpoint.columns : undefined, node.options, onError, check);
+  const targets =
+    declared.kind === "table"
+      ? targetsOfLoad(declared, node.options, onError, check)
+      : checkTargets("columns" in declared ? declared.columns : undefined, node.options, onError, check);
   const layout = layoutOf(targets);
   const sources = targets.flatMap(({ from }) => from ?? []);
   const outputs = withRejects({}, check, [onError, ...targets.map((target) => target.onError)]);
@@ -34,6 +38,7 @@ export function describeDestination(node: NodeOf<"destination">, check: StepChec
     callbacks: [],
     endpoint: endpoint.kind === "raw" ? { ...endpoint, order: writtenOrder(inputs[0].order, targets) } : endpoint,
     stores: targets.map(({ name, type }) => ({ name, type })),
+    derivationOf: storing(targets),
     writes: !sifts && targets.every(({ isUnchanged }) => isUnchanged) ? sources : undefined,
     needs: (wanted) => [...sources, ...inputOfRejects(wanted)],
     operator: ({ step, layoutOf: outputLayout }) => ({

@@ -13,11 +13,13 @@ const ROLES: Record<EndpointSpec["kind"], readonly ("source" | "destination")[]>
   recordset: ["source", "destination"],
   arquero: ["source", "destination"],
   rows: ["source"],
+  rowTables: ["source"],
   table: ["source", "destination"],
   query: ["source"],
   watermark: ["source"],
   changes: ["source"],
   array: ["destination"],
+  unwritten: ["destination"],
 };
 
 /** The endpoint behind a step, if it can play that role. Its connector checks its options. */

@@ -49,6 +49,11 @@ export function fileColumnBehavior({ task, adds, ...settings }: FileColumnStep, 
   const outputs = [{ port: "main", kept: check.input, columns: adds }];
   return {
     ...scriptBehavior({ ...settings, gives: "columns", outputs, builtIn: (step) => ({ ...task, step }) }, check),
+    effects: {
+      canFail: true,
+      hasSideEffects: task.kind === "exportColumn",
+      varies: "uses the files that its rows name",
+    },
     runValues: ({ mapPaths }) => ({ [MAP_PATHS_KEY]: mapPaths }),
   };
 }

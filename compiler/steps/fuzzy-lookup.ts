@@ -9,7 +9,7 @@ import type { StepCheck } from "../graph/step-check.js";
 import { checkComparison, FUZZY_OPTIONS, scoreColumn } from "./fuzzy-options.js";
 import { checkAdded } from "./lookup.js";
 import { scriptBehavior } from "./script.js";
-import { keptReference } from "./table.js";
+import { keptReference, takingFromTable } from "./table.js";
 
 const MOST_MATCHES = 1000;
 /** The threads are idle between batches, so a batch gives about this many rows. */
@@ -60,8 +60,9 @@ export function describeFuzzyLookup({ options }: NodeOf<"fuzzyLookup">, check: S
       ? "scores every reference row, on all threads"
       : "searches an index of the reference, on all threads",
   ];
-  const effects = { canFail: true, hasSideEffects: options.index !== undefined };
-  return assembly.add("fuzzyLookup", [assembly.inputs[0]], { ...behavior, ...reference, effects, notes });
+  const effects = { canFail: true, varies: options.index === undefined ? undefined : "keeps an index in a file" };
+  const derivationOf = takingFromTable(added);
+  return assembly.add("fuzzyLookup", [assembly.inputs[0]], { ...behavior, ...reference, effects, derivationOf, notes });
 }
 
 function checkIndex(index: unknown, check: StepCheck): void {

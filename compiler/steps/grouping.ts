@@ -51,6 +51,10 @@ export function grouping({ keys, carried, aggregates, expectedKeys = 0 }: Groupi
     effects: { canFail: aggregates.length > 0 },
     callbacks: [],
     changes: namesOf(aggregates),
+    derivationOf(column) {
+      const aggregate = aggregates.find(({ name }) => name === column);
+      return aggregate && { how: "aggregated", columns: aggregate.input && [aggregate.input.name] };
+    },
     channels: countsDistinct ? 2 : 1,
     needs: (wanted) => [
       ...keyNames,

@@ -14,7 +14,15 @@ import { widerType } from "../scalars/widening.js";
 import { checkCollation, checkKeyPairs, checkPairings, isDescending, orderKeyOf, type Pairing } from "./key-options.js";
 import { merging } from "./merge.js";
 import { inOrder } from "./sort.js";
-import { emitMatch, matchValues, type TableColumn, type TableKey, tableBehavior, tableLayoutOf } from "./table.js";
+import {
+  emitMatch,
+  matchValues,
+  type TableColumn,
+  type TableKey,
+  tableBehavior,
+  tableLayoutOf,
+  takingFromTable,
+} from "./table.js";
 import { aligned, uniting } from "./union-all.js";
 
 const RIGHT = "the right input";
@@ -112,6 +120,7 @@ function addJoin(join: Join, left: Stream, right: Stream, check: StepCheck, asse
     blocking: "blocking",
     effects: {},
     callbacks: [],
+    derivationOf: (column) => ({ how: "copied", ofTable: [column] }),
     waitsFor: matched.edge.step,
     table: { step: tableStep, needs: (wanted) => wanted("main") },
     outputLayout: (_, graph) => tableLayoutOf(graph, tableStep),
@@ -162,6 +171,7 @@ function probing(
     callbacks: [],
     expands: true,
     changes: [],
+    derivationOf: takingFromTable(added.map(({ name }) => ({ name }))),
     waitsFor: edge.step,
     table: { step: edge.step, needs: (wanted) => wanted("main").filter(isAdded) },
     notes: [

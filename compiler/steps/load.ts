@@ -11,12 +11,12 @@ import { ErrorRoute } from "../codegen/error-route.js";
 import { type Value, withValues } from "../codegen/row.js";
 import { emitRecord } from "../formats/batch.js";
 import { emitLine, lineOf } from "../formats/delimited.js";
-import type { Behavior, Step } from "../graph/graph.js";
+import { type Behavior, namesOf, type Step } from "../graph/graph.js";
 import { inputOfRejects, withRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { fitted } from "../scalars/column-fit.js";
 import { emitOperation } from "./changes.js";
-import { converted, type Placement } from "./destination-columns.js";
+import { converted, type Placement, storing, type Target } from "./destination-columns.js";
 import { checkDimensionColumns } from "./dimension-columns.js";
 import { checkLoadColumns } from "./load-columns.js";
 import { emitWaiting, sentName, waitingLayout } from "./sifting.js";
@@ -24,13 +24,23 @@ import { emitWaiting, sentName, waitingLayout } from "./sifting.js";
 /** After the table's columns, a load of changes is sent whether each row is a delete. */
 const DELETES = { name: "\0deletes", type: DELETE_FLAG };
 
+const checkColumns: typeof checkLoadColumns = (endpoint, ...rest) =>
+  (endpoint.dimension ? checkDimensionColumns : checkLoadColumns)(endpoint, ...rest);
+
+/** What a table's stand-in is given: the columns that the table is sent, and what to do with each row. */
+export function targetsOfLoad(...load: Parameters<typeof checkColumns>): readonly Target[] {
+  const [, , onError, check] = load;
+  const { targets, hasOperations } = checkColumns(...load);
+  if (!hasOperations || namesOf(targets).includes(CHANGE_OPERATION)) return targets;
+  return [...targets, { ...check.column(CHANGE_OPERATION), from: CHANGE_OPERATION, onError, isUnchanged: true }];
+}
+
 export function describeLoad(
   endpoint: TableSpec,
   placement: Placement,
   onError: "fail" | "redirect",
   check: StepCheck,
 ): Behavior {
-  const checkColumns = endpoint.dimension ? checkDimensionColumns : checkLoadColumns;
   const { targets, keys, hasOperations, dimension } = checkColumns(endpoint, placement, onError, check);
   const outputs = withRejects({}, check, [onError, ...targets.map((target) => target.onError)]);
   const redirects = onError === "redirect";
@@ -49,6 +59,8 @@ export function describeLoad(
     effects: { canFail: true, hasSideEffects: true },
     callbacks: [],
     endpoint,
+    stores: targets.map(({ name, type }) => ({ name, type })),
+    derivationOf: storing(targets),
     database: {
       spec: endpoint.database,
       does: "load",

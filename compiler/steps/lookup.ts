@@ -16,7 +16,7 @@ import { decoded } from "../scalars/scalar-table.js";
 import { checkTableKey, KEY_OPTIONS } from "./cache.js";
 import { checkKeyPairs, checkPairings, type Pairing } from "./key-options.js";
 import { CACHING_OPTIONS, checkCaching } from "./lookup-caching.js";
-import { emitMatch, matchValues, type TableColumn, type TableKey, tableBehavior } from "./table.js";
+import { emitMatch, matchValues, type TableColumn, type TableKey, tableBehavior, takingFromTable } from "./table.js";
 
 const REFERENCE = "the reference";
 
@@ -56,6 +56,7 @@ export function describeLookup({ options }: NodeOf<"lookup">, check: StepCheck, 
     effects: { canFail: true },
     callbacks: [],
     changes: namesOf(added),
+    derivationOf: takingFromTable(added),
     waitsFor: table.step,
     table: { step: table.step, needs: () => namesOf(stored) },
     needs: (wanted) => [

@@ -1,7 +1,9 @@
 // The steps that leave every row as it is.
 import type { Schema } from "../../dsl/columns/column-type.js";
 import type { NodeOf } from "../../dsl/steps/nodes.js";
+import { ErrorRoute } from "../codegen/error-route.js";
 import type { Behavior } from "../graph/graph.js";
+import { inputOfRejects, withRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 
 export function passing(schema: Schema): Behavior {
@@ -19,6 +21,21 @@ export function passing(schema: Schema): Behavior {
 /** Every step counts its rows, so this one need only be found again. */
 export function describeRowCount(node: NodeOf<"rowCount">, check: StepCheck): Behavior {
   return { ...passing(check.input), counts: node };
+}
+
+/** It passes its rows on untouched, unless ../graph/taps.ts is asked to show them. */
+export function describeViewer(_node: NodeOf<"viewer">, check: StepCheck): Behavior {
+  return passing(check.input);
+}
+
+/** It keeps the outputs of the step that it stands in for, and rejects nothing. */
+export function describeSkipped(_node: NodeOf<"skipped">, check: StepCheck): Behavior {
+  return {
+    ...passing(check.input),
+    outputs: withRejects({ main: check.input }, check, [check.onError()]),
+    needs: (wanted) => [...wanted("main"), ...inputOfRejects(wanted)],
+    emit: ({ segment, step }, [input]) => ({ main: input, ...new ErrorRoute(segment, step, input).outputs() }),
+  };
 }
 
 /** Any output can be read twice. This step is what its branches hang on. */

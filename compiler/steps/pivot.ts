@@ -49,6 +49,10 @@ export function describePivot({ column, values, options }: NodeOf<"pivot">, chec
     effects: { canFail: true },
     callbacks: [],
     changes: namesOf(cells),
+    derivationOf(column) {
+      const cell = cells.find(({ name }) => name === column);
+      return cell && { how: "copied", columns: [cell.value] };
+    },
     needs: (wanted) => [...namesOf(by), ...used, ...inputOfRejects(wanted)],
     operator: ({ step, layoutOf }) => ({
       kind: "pivot",

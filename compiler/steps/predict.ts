@@ -47,7 +47,11 @@ export function describePredict({ model, options }: NodeOf<"predict">, check: St
   }
   const outputs = checkOutputs(options.outputs ?? {}, columns, check);
   check.using = Object.freeze({ ...check.using, [MODEL_KEY]: model });
-  return { ...scriptBehavior({ ...script, builtIn: () => ({ kind: "onnx", inputs, outputs }) }, check), notes };
+  return {
+    ...scriptBehavior({ ...script, builtIn: () => ({ kind: "onnx", inputs, outputs }) }, check),
+    effects: { canFail: true, varies: "reads a model" },
+    notes,
+  };
 }
 
 function checkInputs(given: unknown, check: StepCheck): ModelInput[] {

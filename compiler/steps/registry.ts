@@ -23,7 +23,7 @@ import { describeJoin, describeMergeJoin } from "./join.js";
 import { describeLookup } from "./lookup.js";
 import { describeMerge } from "./merge.js";
 import { describeNotNull } from "./not-null.js";
-import { describeMulticast, describeRowCount } from "./passing.js";
+import { describeMulticast, describeRowCount, describeSkipped, describeViewer } from "./passing.js";
 import { describePivot } from "./pivot.js";
 import { describePredict } from "./predict.js";
 import { describeCopyColumn, describeDrop, describeRename, describeSelect } from "./projections.js";
@@ -87,6 +87,8 @@ const DESCRIPTIONS: { [Kind in StepKind]: Description<Kind> } = {
   splitChanges: describeSplitChanges,
   destination: describeDestination,
   discard: describeDiscard,
+  viewer: describeViewer,
+  skipped: describeSkipped,
 };
 
 export function describeStep(node: StepNode, check: StepCheck, assembly: Assembly): Behavior | Streams {
@@ -100,7 +102,8 @@ export function labelOf(node: StepNode): string {
   return typeof detail === "string" ? `${verb} ${detail}` : node.kind;
 }
 
-function detailOf(node: StepNode): unknown {
+/** The column, path or table that a step is about, as it was written. */
+export function detailOf(node: StepNode): unknown {
   if ("name" in node) return node.name;
   if ("column" in node) return node.column;
   if (

@@ -29,7 +29,7 @@ function sampling(
   return {
     outputs: { main: check.input, ...(hasUnselected && { unselected: check.input }) },
     blocking: kind === "rowSampling" ? "blocking" : "non-blocking",
-    effects: {},
+    effects: { varies: seed === undefined ? "has no seed" : undefined },
     callbacks: [],
     changes: [],
     outputLayout,

@@ -96,10 +96,12 @@ export function scriptBehavior(
   return {
     outputs: withRejects(schemas, check, hasRejects ? modes : []),
     blocking: "partly blocking",
-    effects: { canFail: true, hasSideEffects: true },
+    // Code that reaches nothing outside itself can change nothing there.
+    effects: { canFail: true, hasSideEffects: [...hooks.values()].some(isClosure) },
     callbacks: [...hooks.values()],
     expands: makesRows(gives),
     hasTail,
+    derivationOf: (column) => (namesOf(declared).includes(column) ? { how: "computed", columns: reads } : undefined),
     changes: hasTail ? undefined : namesOf(declared),
     needs: (wanted) => [
       ...reads,
@@ -120,6 +122,8 @@ export function scriptBehavior(
   };
 }
 
+const isClosure = ({ analysis }: Callback) => analysis.closureReason !== undefined;
+
 /** A source's `rows` is the end hook of a script that has no input. */
 function checkHooks(given: GivenOptions, isSource: boolean, check: StepCheck): Map<HookName, Callback> {
   const hooks = new Map<HookName, Callback>();
@@ -132,8 +136,7 @@ function checkHooks(given: GivenOptions, isSource: boolean, check: StepCheck): M
         ? check.callback(hook, { allowAsync: true, hasState: given.start !== undefined })
         : check.hook(`The script's ${key}`, hook);
     // A method may use `this`, which makes it a closure.
-    const isClosure = callback.analysis.closureReason !== undefined;
-    hooks.set(name, isClosure ? { ...callback, function: callback.function?.bind(given) } : callback);
+    hooks.set(name, isClosure(callback) ? { ...callback, function: callback.function?.bind(given) } : callback);
   }
   return hooks;
 }

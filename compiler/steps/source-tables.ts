@@ -1,3 +1,4 @@
+import type { RowTablesSpec } from "../../dsl/endpoints/endpoint.js";
 import type { XmlSpec } from "../../dsl/endpoints/xml-spec.js";
 import { branchPort } from "../../dsl/steps/nodes.js";
 import { SOURCE_ERROR_COLUMNS } from "../../runtime/batch/error-columns.js";
@@ -5,7 +6,7 @@ import type { Behavior } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
 
 /** A source that gives several tables from one pass. They share its rejects. */
-export function readingTables(endpoint: XmlSpec, check: StepCheck): Behavior {
+export function readingTables(endpoint: XmlSpec | RowTablesSpec, check: StepCheck): Behavior {
   const onError = check.onError();
   const named = check.entries(endpoint.tables, "tables");
   if (named.length === 0) check.fail("no_columns", "The source has no tables.", "Declare at least one.");

@@ -23,7 +23,7 @@ export function describeSource(node: NodeOf<"source">, check: StepCheck, assembl
   check.options(["onError", "sortedBy", "collation"]);
   const { sortedBy, collation } = node.options;
   const endpoint = checkEndpoint(node.endpoint, "source", check);
-  if (endpoint.kind === "xml" && endpoint.tables) return assembly.add("source", [], readingTables(endpoint, check));
+  if ("tables" in endpoint && endpoint.tables) return assembly.add("source", [], readingTables(endpoint, check));
   if (node.reference !== undefined && "database" in node.endpoint.spec) return describeReference(node, check, assembly);
   const outputs = assembly.add("source", [], reading(node, check));
   if (sortedBy === undefined && collation === undefined) return outputs;
@@ -72,7 +72,7 @@ function reading(node: NodeOf<"source">, check: StepCheck): Behavior {
   return {
     outputs: redirects ? { main: schema, errors: SOURCE_ERROR_COLUMNS } : { main: schema },
     blocking: "non-blocking",
-    effects: { canFail: true },
+    effects: { canFail: true, hasSideEffects: endpoint.kind === "changes" && endpoint.control !== undefined },
     callbacks: [],
     endpoint,
     database:

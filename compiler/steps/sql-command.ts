@@ -19,6 +19,7 @@ export function describeSqlCommand({ database, statement, options }: NodeOf<"sql
       { gives: "columns", outputs: ports, reads, onError, concurrency: 1, builtIn: () => "sqlCommand" },
       check,
     ),
+    effects: { canFail: true, hasSideEffects: true },
     database: { spec: database, does: "command", statement, input: keeping(check.input, reads), outputs },
     notes: ["runs its statement for each row, in order, and each takes effect at once"],
   };

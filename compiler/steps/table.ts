@@ -44,6 +44,10 @@ export function tableBehavior(key: TableKey, columns: readonly TableColumn[]): B
     blocking: "blocking",
     effects: {},
     callbacks: [],
+    derivationOf: (column) => ({
+      how: "copied",
+      columns: [columns.find(({ name }) => name === column)?.from as string],
+    }),
     signature: JSON.stringify([key, columns]),
     outputLayout,
     needs: (wanted) => [...namesOf(key.columns), ...kept(wanted("table")).map(({ from }) => from)],
@@ -63,6 +67,14 @@ export function tableBehavior(key: TableKey, columns: readonly TableColumn[]): B
       return {};
     },
   };
+}
+
+/** For a step that adds columns of a table under their own names, or under those of `from`. */
+export function takingFromTable(
+  added: readonly { name: string; from?: string }[],
+): NonNullable<Behavior["derivationOf"]> {
+  const sources = new Map(added.map(({ name, from = name }) => [name, from]));
+  return (column) => (sources.has(column) ? { how: "copied", ofTable: [sources.get(column) as string] } : undefined);
 }
 
 /** Adds a table that only keeps the second input's rows, and gives the part of a behavior that reads them all. */

@@ -5,7 +5,7 @@ import { showValue } from "../../runtime/values/problem.js";
 import { type Assembly, asMain, type Streams } from "../graph/assembly.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { scriptBehavior } from "./script.js";
-import { keptReference } from "./table.js";
+import { keptReference, takingFromTable } from "./table.js";
 
 export function describeTermExtraction(
   { column, options }: NodeOf<"termExtraction">,
@@ -39,6 +39,7 @@ export function describeTermExtraction(
     effects: {},
     callbacks: [],
     order: [{ name: TERM, descending: false }],
+    derivationOf: () => ({ how: "aggregated", columns: [text] }),
     needs: () => [text],
     operator: ({ layoutOf, inputLayout }) => ({
       kind: "termExtraction",
@@ -69,7 +70,10 @@ export function describeTermLookup({ options }: NodeOf<"termLookup">, check: Ste
     },
     check,
   );
-  return asMain(assembly.through("termLookup", [assembly.inputs[0]], { ...behavior, ...list, effects: {} }));
+  const derivationOf = takingFromTable([{ name: TERM }]);
+  return asMain(
+    assembly.through("termLookup", [assembly.inputs[0]], { ...behavior, ...list, effects: {}, derivationOf }),
+  );
 }
 
 function checkText(name: unknown, check: StepCheck, reference?: Schema): Column {

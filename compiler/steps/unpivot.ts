@@ -43,6 +43,10 @@ export function describeUnpivot({ column, values }: NodeOf<"unpivot">, check: St
     callbacks: [],
     expands: true,
     changes: namesOf(added),
+    derivationOf: (column) =>
+      namesOf(added).includes(column)
+        ? { how: "copied", columns: gathered.find(({ name }) => name === column)?.from }
+        : undefined,
     needs: (wanted) => [...sources, ...wanted("main").filter((name) => !namesOf(added).includes(name))],
 
     /** Each turn goes on from the cursor to the next key that has a value. */

@@ -1,5 +1,6 @@
 import type { Action } from "../../dsl/workflow/actions.js";
 import type { Task } from "../../dsl/workflow/task.js";
+import type { GraphOptions } from "../graph/build-graph.js";
 import type { Graph } from "../graph/graph.js";
 import { checkLoops } from "./check-loops.js";
 import { checkReads } from "./check-reads.js";
@@ -11,9 +12,9 @@ import { findSecrets } from "./secrecy.js";
 export type CompiledWorkflow = ReturnType<typeof compileWorkflow>;
 
 /** Checks all that follows from a workflow's text alone. Its data flows are compiled when their tasks start. */
-export function compileWorkflow(task: Task) {
+export function compileWorkflow(task: Task, options?: GraphOptions) {
   const graphs = new Map<Action, Graph>();
-  const root = planTasks(task, graphs);
+  const root = planTasks(task, graphs, options);
   const outline = new Outline(root, graphs);
   const parameters = checkReads(outline);
   checkSharing(outline);

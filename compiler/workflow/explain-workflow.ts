@@ -30,7 +30,7 @@ export function explainWorkflow(plan: TaskPlan, planOfFlow: (plan: TaskPlan) => 
   ];
 }
 
-function kindOf(action: Action): string {
+export function kindOf(action: Action): string {
   switch (action.kind) {
     case "forEach": {
       const { items, parallel } = action;
@@ -64,7 +64,7 @@ function itemOf(items: ItemSource): string {
   }
 }
 
-function notesOn({ action, controls, after }: TaskPlan): string[] {
+export function notesOn({ action, controls, after }: TaskPlan): string[] {
   const { when, disabled, timeout, retry, mayFail, isSensitive, transaction, unfinished = [] } = controls;
   const container = "maxErrors" in action ? action : undefined;
   const notes = [
@@ -95,9 +95,12 @@ function notesOn({ action, controls, after }: TaskPlan): string[] {
   return notes.filter((note) => typeof note === "string");
 }
 
-function constraintOf({ task, on, when, orWhen }: Constraint<TaskPlan>): string {
-  const condition = when !== undefined ? ` and ${shown(when)}` : orWhen !== undefined ? ` or ${shown(orWhen)}` : "";
-  return `${JSON.stringify(task.name)} ${ENDINGS[on]}${condition}`;
+function constraintOf(constraint: Constraint<TaskPlan>): string {
+  return [JSON.stringify(constraint.task.name), ENDINGS[constraint.on], conditionOf(constraint) ?? []].flat().join(" ");
+}
+
+export function conditionOf({ when, orWhen }: Constraint<TaskPlan>): string | undefined {
+  return when !== undefined ? `and ${shown(when)}` : orWhen !== undefined ? `or ${shown(orWhen)}` : undefined;
 }
 
 const assignmentOf = ({ variable, value }: Assignment) =>

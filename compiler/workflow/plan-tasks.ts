@@ -5,19 +5,19 @@ import type { Constraint } from "../../dsl/workflow/controls.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import { isInMemory } from "../../runtime/workflow/memories.js";
 import type { TaskPlan } from "../../runtime/workflow/plan.js";
-import { buildGraph } from "../graph/build-graph.js";
+import { buildGraph, type GraphOptions } from "../graph/build-graph.js";
 import type { Graph } from "../graph/graph.js";
 import { inTask, refuse } from "./outline.js";
 
 type Draft = TaskPlan & { after: Constraint<TaskPlan>[][] };
 
 /** @param graphs Takes each data flow's steps. */
-export function planTasks(root: Task, graphs: Map<Action, Graph>): TaskPlan {
+export function planTasks(root: Task, graphs: Map<Action, Graph>, options?: GraphOptions): TaskPlan {
   function planOf({ action, controls }: Task, name: string, path: string): Draft {
     if (action.kind === "dataFlow" && !graphs.has(action)) {
       graphs.set(
         action,
-        inTask({ path, action }, () => buildGraph(action.name, action.sinks)),
+        inTask({ path, action }, () => buildGraph(action.name, action.sinks, options)),
       );
     }
     const inner = "tasks" in action ? action.tasks : "body" in action ? [action.body] : [];

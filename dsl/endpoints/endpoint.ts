@@ -25,10 +25,25 @@ export interface RowsSpec {
   readonly columns: Columns;
 }
 
-/** Where `collect` puts a flow's rows. */
+/** Rows in place of a source that has several outputs. */
+export interface RowTablesSpec {
+  readonly kind: "rowTables";
+  readonly tables: readonly (readonly [name: string, table: RowsSpec])[];
+}
+
+/** Where `collect` or a swapped destination puts a flow's rows. */
 export interface ArraySpec {
   readonly kind: "array";
   readonly rows: unknown[];
+}
+
+/** A destination of a dry run. */
+export interface UnwrittenSpec {
+  readonly kind: "unwritten";
+  /** What it stands in for, if that is an endpoint. */
+  readonly real?: EndpointSpec;
+  /** Is given the rows as bytes that tuning does not change. */
+  digest?(bytes: Uint8Array | string): void;
 }
 
 export interface CacheSpec {
@@ -80,7 +95,9 @@ export type EndpointSpec =
   | FixedWidthSpec
   | JsonLinesSpec
   | RowsSpec
+  | RowTablesSpec
   | ArraySpec
+  | UnwrittenSpec
   | TableSpec
   | QuerySpec
   | WatermarkSpec

@@ -125,6 +125,10 @@ export class FlowBuilder extends Chain {
     return this.append(this.rowCount, "rowCount", {});
   }
 
+  viewer(): FlowBuilder {
+    return this.append(this.viewer, "viewer", {});
+  }
+
   rowNumber(name: string, options?: GivenOptions): FlowBuilder {
     return this.append(this.rowNumber, "rowNumber", { name }, options);
   }

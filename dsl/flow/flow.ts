@@ -153,6 +153,12 @@ export interface Flow<out Row, out Using = unknown>
   rowCount(): Flow<Row, Using> & Counted;
 
   /**
+   * On a terminal, shows the rows a page at a time, and pauses the run until told to go on. Elsewhere it does nothing.
+   * @example flow.viewer().named("after the lookup")
+   */
+  viewer(): Flow<Row, Using>;
+
+  /**
    * Adds a column that numbers the rows in their order, from 1 or from `start`.
    * @example flow.rowNumber("line", { start: 1000 })
    */

@@ -1,7 +1,7 @@
 import type { CallSite } from "../call-site.js";
 import type { Columns, Named } from "../columns/columns.js";
 import type { DeclaredType } from "../columns/declared-type.js";
-import type { DatabaseSpec, Endpoint } from "../endpoints/endpoint.js";
+import type { DatabaseSpec, Endpoint, EndpointSpec } from "../endpoints/endpoint.js";
 import type { Sql } from "../endpoints/sql.js";
 import type { Aggregation } from "./aggregate.js";
 import type { Expression } from "./expression.js";
@@ -73,7 +73,11 @@ export interface StepArguments {
   /** Its second input is the dimension. */
   slowlyChangingDimension: object;
   splitChanges: object;
-  destination: { endpoint: Endpoint };
+  /** With `standIn`, rows are made ready for the endpoint as ever, and then go there. */
+  destination: { endpoint: Endpoint; standIn?: EndpointSpec };
+  viewer: object;
+  /** In a dry run, takes the place of a step that has side effects and changes no row. */
+  skipped: object;
   discard: object;
 }
 

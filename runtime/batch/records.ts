@@ -2,6 +2,7 @@ import { RECORD_POSITION } from "../kernels/assembly/layout.js";
 import type { Address } from "../kernels/kernels.js";
 import type { Heap } from "../memory/heap.js";
 import { byteBound } from "../memory/heap-values.js";
+import { nextRecord } from "../memory/record-header.js";
 import { type Slot, slotOf } from "../memory/slots.js";
 import { type Codec, type Scalar, storageOf } from "../values/codec.js";
 import { codecOf } from "../values/codecs.js";
@@ -71,6 +72,16 @@ export class Records {
       else Object.defineProperty(row, name, { value, enumerable: true, writable: true, configurable: true });
     }
     return row;
+  }
+
+  /** Each record's values as canonical text. */
+  *textsIn({ start, end }: Span): Generator<(string | null)[]> {
+    for (let record = start; record < end; record = nextRecord(this.#heap, record)) {
+      yield this.#codecs.map((codec, index) => {
+        const scalar = this.scalar(record, index);
+        return scalar === null ? null : codec.format(scalar);
+      });
+    }
   }
 
   /** Whether two records hold the same values, spelled the same. */

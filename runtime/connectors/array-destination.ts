@@ -2,7 +2,7 @@ import { Records } from "../batch/records.js";
 import { nextRecord } from "../memory/record-header.js";
 import type { DestinationConnector, DestinationWriter, WriteContext } from "../plan/connectors.js";
 
-/** Adds rows to an array, as objects. */
+/** Adds rows to an array, as objects, when the flow commits. */
 export class ArrayDestination implements DestinationConnector {
   readonly paths = [];
   readonly format = { kind: "batches" } as const;
@@ -14,9 +14,13 @@ export class ArrayDestination implements DestinationConnector {
 
   async open({ heap, layout }: WriteContext): Promise<DestinationWriter> {
     const records = new Records(heap, layout);
+    const staged: unknown[] = [];
     return {
       write: ({ start, end }) => {
-        for (let record = start; record < end; record = nextRecord(heap, record)) this.#rows.push(records.row(record));
+        for (let record = start; record < end; record = nextRecord(heap, record)) staged.push(records.row(record));
+      },
+      commit: () => {
+        for (const row of staged) this.#rows.push(row);
       },
     };
   }

@@ -16,7 +16,7 @@ import { isSearchable, keyCondition } from "./key-search.js";
 import { describeRelation, type Origin } from "./relation.js";
 import { type Cells, Selection } from "./selection.js";
 import { bound, filled } from "./statement.js";
-import { asSubquery } from "./statement-shape.js";
+import { asSubquery, onlyReads } from "./statement-shape.js";
 import { noResult, streamRows } from "./stream-rows.js";
 
 export interface SourceSettings {
@@ -43,6 +43,13 @@ export class DatabaseSource implements SourceConnector<Selection> {
     this.#database = database;
     this.#settings = settings;
     database.uses.add("statement" in origin && !asSubquery(origin.statement, database.dialect) ? "call" : "read");
+  }
+
+  get mayHaveEffects(): boolean {
+    const { origin, reference } = this.#settings;
+    return ["statement" in origin ? origin.statement : undefined, reference?.query].some(
+      (one) => one && !onlyReads(one),
+    );
   }
 
   get mustBeDrained(): boolean {

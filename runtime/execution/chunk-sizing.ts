@@ -9,8 +9,8 @@ export class ChunkSizing {
   size: number;
   readonly #largest: number;
 
-  constructor(largest: number) {
-    this.size = largest;
+  constructor(largest: number, first = largest) {
+    this.size = Math.min(first, largest);
     this.#largest = largest;
   }
 

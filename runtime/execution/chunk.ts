@@ -29,6 +29,7 @@ const PASSING_ON: readonly Stage["kind"][] = [
   "rowNumber",
   "percentageSampling",
   "orderCheck",
+  "tap",
 ];
 
 /** Whether a stage passes rows on within its phase, or can fail one. It then sees the rows before a failure too. */

@@ -1,7 +1,7 @@
 import { RunError } from "../../dsl/errors.js";
 import { listed } from "../../dsl/wording.js";
 import { FileCommit, type PreparedFile } from "../commit/file-commit.js";
-import type { RowTask } from "../operators/operator.js";
+import type { RowTask, Watcher } from "../operators/operator.js";
 import type { DestinationConnector, DestinationWriter, Participant, SourceConnector } from "../plan/connectors.js";
 import { type Plan, type StepId, TALLIES } from "../plan/plan.js";
 import { BatchStore } from "../spill/batch-store.js";
@@ -15,6 +15,7 @@ export interface Bindings extends Pick<Program, "usings" | "startTime" | "reuses
   readonly sources: ReadonlyMap<StepId, SourceConnector>;
   readonly destinations: ReadonlyMap<StepId, DestinationConnector>;
   readonly commands: ReadonlyMap<StepId, RowTask>;
+  readonly watchers?: ReadonlyMap<StepId, Watcher>;
   readonly closures: Closures;
   /** Where relative paths start. */
   readonly folder: string;

@@ -45,14 +45,7 @@ export class JobRunner {
   run({ kind, request }: Job): Result | Promise<Result> {
     switch (kind) {
       case "segment":
-        this.#segments[request.stage] ??= new SegmentRunner(
-          this.#heap,
-          this.#program,
-          request.stage,
-          this.#closures,
-          this.#code,
-        );
-        return this.#segments[request.stage].run(request);
+        return this.#runSegment(request);
       case "finishGroups":
         this.#finishers[request.stage] ??= new GroupFinisher(this.#heap, this.#program.plan, request.stage);
         return this.#finishers[request.stage].finish(request);
@@ -64,6 +57,17 @@ export class JobRunner {
         return mergeSlices(this.#heap, request);
       case "fuzzySearch":
         return this.#search(request);
+    }
+  }
+
+  #runSegment(job: SegmentJob): SegmentResult {
+    const heap = this.#heap;
+    heap.account = job.account;
+    try {
+      this.#segments[job.stage] ??= new SegmentRunner(heap, this.#program, job.stage, this.#closures, this.#code);
+      return this.#segments[job.stage].run(job);
+    } finally {
+      heap.account = 0;
     }
   }
 

@@ -6,7 +6,7 @@ import { FetchOperator } from "../operators/fetch/fetch.js";
 import { fileColumnTask } from "../operators/file-columns/tasks.js";
 import { FuzzyGrouping } from "../operators/fuzzy/fuzzy-grouping.js";
 import { FuzzyLookup } from "../operators/fuzzy/fuzzy-lookup.js";
-import type { BatchTask, Operator, OperatorServices, RowTask } from "../operators/operator.js";
+import type { BatchTask, Operator, OperatorServices, RowTask, Watcher } from "../operators/operator.js";
 import { orderCheckOperator } from "../operators/order-check.js";
 import { PivotOperator } from "../operators/pivot.js";
 import { OnnxModel } from "../operators/predict/onnx-model.js";
@@ -19,6 +19,7 @@ import { sortOperator } from "../operators/sort.js";
 import { SourceOperator } from "../operators/source.js";
 import { TableOperator } from "../operators/table/table.js";
 import { unmatchedOperator } from "../operators/table/unmatched.js";
+import { tapOperator } from "../operators/tap.js";
 import { TermExtraction } from "../operators/terms/term-extraction.js";
 import { termLookupTask } from "../operators/terms/term-lookup.js";
 import { UnionOperator } from "../operators/union.js";
@@ -30,6 +31,7 @@ export interface Attachments {
   readonly sources: ReadonlyMap<StepId, SourceConnector>;
   readonly writers: ReadonlyMap<StepId, DestinationWriter>;
   readonly commands: ReadonlyMap<StepId, RowTask>;
+  readonly watchers: ReadonlyMap<StepId, Watcher> | undefined;
   /** A table adds itself. */
   readonly tables: Map<StepId, TableOperator>;
 }
@@ -63,6 +65,8 @@ export function operatorOf(stage: Stage, services: OperatorServices, attachments
       return unmatchedOperator(stage, services, tables.get(stage.settings.table) as TableOperator);
     case "orderCheck":
       return orderCheckOperator(stage, services);
+    case "tap":
+      return tapOperator(stage, services, attachments.watchers?.get(step) as Watcher);
     case "pivot":
       return new PivotOperator(stage, services);
     case "dimensionRouter":

@@ -7,6 +7,9 @@ import { Journey, type Station, type Ticket } from "./journey.js";
 import { Pacer } from "./pacer.js";
 import { blame, untilAborted } from "./step-errors.js";
 
+/** Where the first few rows may be all that is wanted, chunks start at this size, and go one at a time. */
+const UNHURRIED_CHUNK = 4096;
+
 /** Fills a new chunk with an origin's rows. */
 export type Filler = (chunk: Chunk) => void | Promise<void>;
 
@@ -28,6 +31,7 @@ export class PhaseRun {
   /** For each station, settles when the latest chunk has let the next one in. */
   readonly #turns: Promise<void>[];
   readonly #sizing: ChunkSizing;
+  readonly #window: number;
   readonly #halt = new AbortController();
   /** Chunks after this one are not wanted. */
   #firstFailed = Infinity;
@@ -38,12 +42,14 @@ export class PhaseRun {
     this.#numbering = numbering;
     this.#origin = origin;
     this.#stations = stations;
-    this.#sizing = new ChunkSizing(context.chunkSize);
+    const isInNoHurry = stations.some(({ operator }) => operator.isInNoHurry);
+    this.#sizing = new ChunkSizing(context.chunkSize, isInNoHurry ? UNHURRIED_CHUNK : undefined);
+    this.#window = isInNoHurry ? 1 : context.window;
     this.#turns = stations.map(() => Promise.resolve());
   }
 
   async run(fillersOf: (demand: Demand) => AsyncIterable<Filler>): Promise<void> {
-    const { signal, window, heap } = this.#context;
+    const { signal, heap } = this.#context;
     const halt = () => this.#halt.abort();
     signal.addEventListener("abort", halt);
     const fillers = fillersOf({ signal: this.#halt.signal, chunkSize: () => this.#sizing.size })[
@@ -61,7 +67,7 @@ export class PhaseRun {
         isReading = false;
         if (next.done) break;
         journeys.push(this.#travel(new Chunk(heap, this.#numbering.next++, this.#numbering.uses), next.value));
-        if (journeys.length >= window && (await journeys[0]) === undefined) journeys.shift();
+        if (journeys.length >= this.#window && (await journeys[0]) === undefined) journeys.shift();
         // An origin that never waits, such as an array, would otherwise keep the thread to itself.
         await pacer.breathe();
       }

@@ -32,6 +32,8 @@ export interface Resumption {
 
 export interface SegmentJob {
   readonly stage: number;
+  /** What the memory that it takes is charged to. */
+  readonly account: Address;
   readonly sequence: number;
   readonly part: number;
   readonly input: Block;

@@ -36,8 +36,8 @@ export class Stages {
 
   async open(writers: ReadonlyMap<StepId, DestinationWriter>, files: FileCommit): Promise<void> {
     const [context, plan] = [this.#context, this.#plan];
-    const { sources, commands, usings, closures, folder, startTime, reusesCode } = this.#bindings;
-    const attachments: Attachments = { sources, writers, commands, tables: new Map() };
+    const { sources, commands, watchers, usings, closures, folder, startTime, reusesCode } = this.#bindings;
+    const attachments: Attachments = { sources, writers, commands, watchers, tables: new Map() };
     for (const stage of plan.stages) {
       const [step] = stage.steps;
       const services: OperatorServices = {

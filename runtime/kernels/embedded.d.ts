@@ -26,3 +26,9 @@ declare namespace WebAssembly {
     readonly exports: object;
   }
 }
+
+/** A hash of the source that this build was made from. */
+declare module "embedded:build" {
+  const hash: string;
+  export default hash;
+}

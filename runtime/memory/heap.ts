@@ -12,9 +12,14 @@ const FIRST_FREE = 17;
 const TOP = 18;
 const USED = 19;
 const HIGHEST_TOP = 20;
+const MOST_USED = 21;
 const FIRST_BLOCK = 1024;
-/** A block starts with its size and, while it is free, the next free block. One cache line keeps threads apart. */
+/** A block starts with its size, the next free block while it is free, and its account. A cache line keeps threads apart. */
 const HEADER = 64;
+const ACCOUNT = 2;
+
+/** Two words: the bytes in use that were allocated on an account, and the most that there have been. */
+export const ACCOUNT_SIZE = 8;
 
 /** What a thread needs to open the heap that the others have. */
 export interface SharedHeap {
@@ -35,6 +40,8 @@ export class Heap {
   readonly values: HeapValues;
   /** Set to 1 whenever this thread allocates. A row loop stops at that, to let its runner see how much it has made. */
   readonly allocated = new Int32Array(1);
+  /** What this thread's allocations are charged to until they are freed, or 0. */
+  account: Address = 0;
 
   constructor(shared: SharedHeap) {
     const { buffer } = shared.memory;
@@ -52,6 +59,11 @@ export class Heap {
     return Atomics.load(this.i32, USED);
   }
 
+  /** The most that was in use at once: on an account, or in all. */
+  mostUsed(account?: Address): number {
+    return Atomics.load(this.i32, account === undefined ? MOST_USED : (account >> 2) + 1);
+  }
+
   /**
    * Call when done with the heap. Only the garbage collector can free shared memory, and it does not count it, so
    * one run's pages would pile up on the last's. An ordinary buffer as large, never touched, makes it collect in time.
@@ -63,7 +75,7 @@ export class Heap {
   /** Frees every block. No thread may be at work. */
   reset(): void {
     this.i32[FIRST_FREE] = 0;
-    this.i32[USED] = 0;
+    this.i32[USED] = this.i32[MOST_USED] = 0;
     Atomics.store(this.i32, TOP, FIRST_BLOCK);
   }
 
@@ -83,10 +95,11 @@ export class Heap {
       i32[TOP] += needed;
       i32[HIGHEST_TOP] = Math.max(i32[HIGHEST_TOP], i32[TOP]);
     }
-    if (block !== 0) i32[USED] += needed;
+    if (block !== 0) this.#charge(this.account, needed);
     this.#unlock();
     if (block === 0) throw outOfMemory();
     i32[block >> 2] = needed;
+    i32[(block >> 2) + ACCOUNT] = this.account;
     this.allocated[0] = 1;
     return block + HEADER;
   }
@@ -99,7 +112,8 @@ export class Heap {
 
   /** Any thread may free a block. */
   free(address: Address): void {
-    this.#release(address - HEADER, this.i32[(address - HEADER) >> 2]);
+    const block = address - HEADER;
+    this.#release(block, this.i32[block >> 2], this.i32[(block >> 2) + ACCOUNT]);
   }
 
   /** Gives back all of a block but its first `size` bytes. */
@@ -109,11 +123,11 @@ export class Heap {
     const spare = this.i32[block >> 2] - kept;
     if (spare <= 0) return;
     this.i32[block >> 2] = kept;
-    this.#release(block + kept, spare);
+    this.#release(block + kept, spare, this.i32[(block >> 2) + ACCOUNT]);
   }
 
   /** Puts a block in the free list, which is in address order, and joins it to its free neighbours. */
-  #release(block: Address, size: number): void {
+  #release(block: Address, size: number, account: Address): void {
     const { i32 } = this;
     let start = block;
     let end = block + size;
@@ -132,8 +146,17 @@ export class Heap {
     } else {
       i32[link] = this.#markFree(start, end - start, next);
     }
-    i32[USED] -= size;
+    this.#charge(account, -size);
     this.#unlock();
+  }
+
+  #charge(account: Address, bytes: number): void {
+    const { i32 } = this;
+    i32[USED] += bytes;
+    i32[MOST_USED] = Math.max(i32[MOST_USED], i32[USED]);
+    if (account === 0) return;
+    i32[account >> 2] += bytes;
+    i32[(account >> 2) + 1] = Math.max(i32[(account >> 2) + 1], i32[account >> 2]);
   }
 
   #markFree(block: Address, size: number, next: Address): Address {

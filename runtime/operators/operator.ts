@@ -43,6 +43,10 @@ export interface Operator {
   produce?(demand: Demand): AsyncIterable<Delivery | PendingDelivery>;
   /** Time at work, on all threads together, where it keeps count. */
   readonly milliseconds?: number;
+  /** For a segment: the most memory that it had taken, and that was still in use. */
+  readonly peakBytes?: number;
+  /** Whether its phase should read ahead no further than it must. */
+  readonly isInNoHurry?: boolean;
   /** What the deliveries' `bytes` will add up to, if that is known. */
   readonly totalBytes?: number;
 }
@@ -58,6 +62,19 @@ export interface OperatorServices {
   /** The step's `.using()` values, with Refs resolved. */
   readonly using: Readonly<Record<string, unknown>>;
   readonly callbacks: readonly (RowCallback | undefined)[];
+}
+
+/** Each value's canonical text. */
+export type TextRow = readonly (string | null)[];
+
+/** Is shown the rows of an output, in order. The flow waits for it. */
+export interface Watcher {
+  /** Set if it is likely to stop the run early. */
+  readonly isInNoHurry?: boolean;
+  /** @param rows They are decoded as they are asked for, and only until it has settled. */
+  see(rows: Iterable<TextRow>, signal: AbortSignal): void | Promise<void>;
+  /** Called after the last row. */
+  end?(signal: AbortSignal): void | Promise<void>;
 }
 
 /** What the script operator calls. */

@@ -1,4 +1,6 @@
 import type { Chunk } from "../execution/chunk.js";
+import type { Address } from "../kernels/kernels.js";
+import { ACCOUNT_SIZE } from "../memory/heap.js";
 import { type SegmentStage, TALLIES } from "../plan/plan.js";
 import type { Operator, OperatorServices } from "./operator.js";
 
@@ -8,14 +10,20 @@ export class SegmentOperator implements Operator {
   /** Time spent in the code, on all threads together. */
   milliseconds = 0;
   readonly #index: number;
+  readonly #account: Address;
   readonly #stage: SegmentStage;
   readonly #services: OperatorServices;
 
   constructor(stage: SegmentStage, services: OperatorServices) {
     this.overlaps = !stage.onCallingThread;
     this.#index = services.plan.stages.indexOf(stage);
+    this.#account = services.context.heap.allocateZeroed(ACCOUNT_SIZE);
     this.#stage = stage;
     this.#services = services;
+  }
+
+  get peakBytes(): number {
+    return this.#services.context.heap.mostUsed(this.#account);
   }
 
   async process(chunk: Chunk): Promise<void> {
@@ -25,7 +33,8 @@ export class SegmentOperator implements Operator {
     if (input === undefined) return;
     const part = chunk.nextPartAt(this.#index);
     const { sequence, resumption } = chunk;
-    const job = { stage: this.#index, sequence, part, input, outputLimit: context.outputLimit, resumption };
+    const { outputLimit } = context;
+    const job = { stage: this.#index, account: this.#account, sequence, part, input, outputLimit, resumption };
     chunk.resumption = undefined;
     const result = await context.pool.run("segment", job, onCallingThread);
     this.milliseconds += result.milliseconds;

@@ -110,6 +110,8 @@ export interface SourceConnector<Partition = unknown> {
   /** The absolute paths that it names, before any glob is expanded. */
   readonly paths: readonly string[];
   readonly format: Format;
+  /** Set if reading it may change something, as a procedure may. */
+  readonly mayHaveEffects?: boolean;
   /** Checks all that can be checked without reading rows. */
   probe(context: ReadContext): Promise<EndpointFacts>;
   /** For one that keeps a state. Called before any row moves, it gives what saves the next state with the flow. */

@@ -175,6 +175,8 @@ export interface OperatorSettings {
     readonly layouts: readonly RecordLayout[];
     readonly outputs: readonly { readonly name: string; readonly port: string; readonly layout: RecordLayout }[];
   };
+  /** Shows a watcher copies of rows, which go on without it. */
+  tap: { readonly layout: RecordLayout };
   /** `offset` is where the number goes, unless nothing uses it. */
   rowNumber: { readonly offset?: number };
   /** Outputs: selected rows, then the others if they are wanted. */

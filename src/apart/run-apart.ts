@@ -12,9 +12,10 @@ import { Tallies } from "../../runtime/execution/tallies.js";
 import type { Plan } from "../../runtime/plan/plan.js";
 import type { Resolver } from "../../runtime/workflow/values/resolver.js";
 import { resolverOf } from "../run/inputs.js";
+import { jobOf } from "../run/lone-flow.js";
 import type { RunOptions } from "../run/options.js";
-import { type RunReport, reportOf } from "../run/report.js";
-import { check, withPlan } from "../run/run.js";
+import { type RunReport, reportOf, resultOf } from "../run/report.js";
+import { withPlan } from "../run/with-plan.js";
 import type { Command, PlanFile, Reply } from "./protocol.js";
 
 type Ask = (command: Command) => Promise<Reply>;
@@ -22,11 +23,9 @@ type Ask = (command: Command) => Promise<Reply>;
 /** Like `run`, one stage at a time. Each process commits its own files, so they are not replaced as one. */
 export async function runApart(task: DataFlow, options: RunOptions = {}): Promise<RunReport & { processes: number }> {
   const started = performance.now();
-  return withPlan(
-    check(task, runApart),
-    options,
-    undefined,
-    async (compiled, { usings, startTime, folder }, context) => {
+  return withPlan(await jobOf(task, options), options, {
+    isRun: false,
+    async use(compiled, { usings, startTime, folder }, context) {
       const { graph, plan } = compiled;
       const parameters = resolverOf(plan.name, options.params);
       const file: PlanFile = {
@@ -50,7 +49,11 @@ export async function runApart(task: DataFlow, options: RunOptions = {}): Promis
         for (const { ask } of children) {
           for (const entry of succeeded(await ask({ kind: "commit" })).tallies ?? []) tallies.add(...entry);
         }
-        const report = reportOf(compiled, { tallies, operators: [] }, context, performance.now() - started);
+        const report = reportOf(
+          graph,
+          resultOf(compiled, { tallies, operators: [] }, context),
+          performance.now() - started,
+        );
         return Object.assign(report, { processes: children.length });
       } finally {
         for (const { child } of children) if (child.connected) child.disconnect();
@@ -58,7 +61,7 @@ export async function runApart(task: DataFlow, options: RunOptions = {}): Promis
         await rm(exchange, { recursive: true });
       }
     },
-  );
+  });
 }
 
 async function runPhases({ phases }: Plan, exchange: string, askerOf: (stage: number) => Ask): Promise<void> {

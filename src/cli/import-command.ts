@@ -5,7 +5,7 @@ import { convert } from "../dtsx/convert.js";
 import { refuseChanges, writeFiles } from "../dtsx/output-folder.js";
 import { markdownOf, type PackageReport, reportOf, summaryOf } from "../dtsx/report.js";
 import { examine } from "../run/workflow/examine.js";
-import type { ImportCommand } from "./arguments.js";
+import type { ImportCommand } from "./commands.js";
 import { loadPipeline } from "./load-pipeline.js";
 
 const REPORT = "REPORT.md";

@@ -16,8 +16,8 @@ import { addFile } from "../dtsx/read/find-projects.js";
 import { connectionCalled, type Target, targetOf } from "../dtsx/read/property-paths.js";
 import type { Xml } from "../dtsx/read/xml.js";
 import { hasSecret } from "../dtsx/values/secrets.js";
-import { usageError } from "./arguments.js";
 import { loadPipeline, type Pipeline } from "./load-pipeline.js";
+import { usageError } from "./usage.js";
 
 export type PropertySetting = readonly [path: string, value: string, need?: "optional"];
 

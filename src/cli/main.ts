@@ -1,14 +1,16 @@
 #!/usr/bin/env node
 import { pathToFileURL } from "node:url";
 import { CancelledError, CompileError, RowfuseError } from "../../dsl/errors.js";
-import { explain } from "../run/run.js";
 import { WorkflowError } from "../run/workflow/workflow-report.js";
-import { type Command, parseCommand, USAGE } from "./arguments.js";
+import { parseCommand } from "./arguments.js";
+import type { Command } from "./commands.js";
 import { loadPipeline } from "./load-pipeline.js";
 import { readParameters } from "./parameter-file.js";
 import { projectCommand } from "./project-copy.js";
 import { runCommand } from "./run-command.js";
+import { signalOfProcess } from "./signals.js";
 import { summaryOf } from "./summary.js";
+import { USAGE } from "./usage.js";
 
 const EXIT_CODES = { done: 0, failed: 1, misused: 2, cancelled: 130 };
 
@@ -55,7 +57,7 @@ async function perform(command: Command, onStdoutTaken: () => void): Promise<str
   if (command.name === "check" && !isPackage) await (await import("./type-check.js")).typeCheck(command.file);
   const pipeline = isPackage
     ? await (await import("./load-package.js")).loadPackage(command.file, { ...command, ...command.options })
-    : { ...(await loadPipeline(command.file)), params: command.connections };
+    : { ...(await loadPipeline(command.file, { caches: command.name !== "preview" })), params: command.connections };
   const { task } = pipeline;
   if (command.name === "parameters") return (await import("./parameter-help.js")).parameterHelp(command.file, task);
   const fromFiles = await Promise.all((command.paramsFiles ?? []).map(readParameters));
@@ -63,7 +65,18 @@ async function perform(command: Command, onStdoutTaken: () => void): Promise<str
     ...command.options,
     params: Object.assign({}, pipeline.params, ...fromFiles, command.options.params),
   };
-  if (command.name === "explain") return explain(task, { ...options, code: command.code });
+  if (command.name === "explain") return (await import("./explain-command.js")).explainCommand(task, command, options);
+  if (command.name === "preview")
+    return (await import("./preview-command.js")).previewCommand(task, command.preview ?? {}, {
+      ...options,
+      signal: signalOfProcess(),
+    });
+  if (command.name === "bench")
+    return (await import("./bench-command.js")).benchCommand(
+      task,
+      { ...options, ...command.bench, signal: signalOfProcess() },
+      command.json === true,
+    );
   if (command.name === "check") return (await import("./check-command.js")).checkCommand(command.file, task, options);
   const report = await runCommand(pipeline, { ...command, options }, onStdoutTaken);
   return command.json ? `${JSON.stringify({ status: "done", ...report }, null, 2)}\n` : summaryOf(report);

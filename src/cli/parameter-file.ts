@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { usageError } from "./arguments.js";
+import { usageError } from "./usage.js";
 
 /** The members of a JSON object. No message quotes the file, which may hold secrets. */
 export async function readParameters(file: string): Promise<Record<string, unknown>> {

@@ -14,6 +14,7 @@ export class ProgressBar {
   #lastHeard = performance.now();
   #lastDrawn = performance.now();
   #isShown = false;
+  #isHidden = false;
 
   constructor(terminal: WriteStream) {
     this.#terminal = terminal;
@@ -23,7 +24,7 @@ export class ProgressBar {
     const now = performance.now();
     if (step !== this.#step) [this.#step, this.#stepStarted] = [step, this.#lastHeard];
     this.#lastHeard = now;
-    if (now - this.#lastDrawn < REDRAW_MILLISECONDS) return;
+    if (this.#isHidden || now - this.#lastDrawn < REDRAW_MILLISECONDS) return;
     this.#lastDrawn = now;
 
     const elapsed = now - this.#stepStarted;
@@ -38,6 +39,11 @@ export class ProgressBar {
     this.clear();
     // A line that wrapped could not be cleared.
     this.#terminal.write([...parts, printable(step)].join("  ").slice(0, (this.#terminal.columns || 80) - 1));
+  }
+
+  hide(isHidden: boolean): void {
+    this.#isHidden = isHidden;
+    this.clear();
   }
 
   clear(): void {

@@ -7,9 +7,11 @@ import type { WorkflowOptions } from "../run/options.js";
 import type { RunReport } from "../run/report.js";
 import { runWatched } from "../run/run.js";
 import type { WorkflowReport } from "../run/workflow/workflow-report.js";
-import { type PipelineCommand, usageError } from "./arguments.js";
+import type { PipelineCommand } from "./commands.js";
 import type { Pipeline } from "./load-pipeline.js";
 import { ProgressBar } from "./progress-bar.js";
+import { signalOfProcess } from "./signals.js";
+import { usageError } from "./usage.js";
 
 const [STDOUT, STDERR] = [1, 2];
 
@@ -29,8 +31,7 @@ export async function runCommand(
     failure ??= error;
     cancellation.abort();
   };
-  // A second signal finds no listener, and so ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => cancellation.abort());
+  const signal = signalOfProcess(cancellation);
   process.on("uncaughtException", (cause) => {
     const reason = `The program threw outside any step: ${describeThrown(cause)}`;
     fail(new RunError({ code: "uncaught_error", reason }, { cause }));
@@ -54,10 +55,17 @@ export async function runCommand(
     const watched: WorkflowOptions = {
       ...command.options,
       ...(await workflowOptionsOf(task, command, () => bar?.clear())),
-      signal: cancellation.signal,
+      signal,
       onProgress: (progress) => bar?.show(progress),
     };
-    return await runWatched(task, watched, { onDestinations, modules, onSecrets: (known) => (secrets = known) });
+    if (watched.report !== undefined) await onDestinations([watched.report]);
+    const onViewer = (isOpen: boolean) => bar?.hide(isOpen);
+    return await runWatched(task, watched, {
+      onDestinations,
+      onViewer,
+      modules,
+      onSecrets: (known) => (secrets = known),
+    });
   } catch (error) {
     throw failure === undefined ? error : (secrets?.maskError(failure) ?? failure);
   } finally {

@@ -11,7 +11,7 @@ const COLUMNS = {
   added: "added",
 } as const;
 
-const OUTCOMES = ["succeeded", "failed", "skipped", "restored"] as const;
+const OUTCOMES = ["succeeded", "failed", "skipped", "restored", "unchanged"] as const;
 
 /** Grouped by hand, as toLocaleString takes longer to start than a small run takes in all. */
 export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
@@ -25,16 +25,18 @@ export function formatDuration(milliseconds: number): string {
 export function summaryOf(report: RunReport | WorkflowReport, outcome = "done"): string {
   const title = `${printable(report.name)}: ${outcome} in ${formatDuration(report.milliseconds)}`;
   if ("steps" in report) {
-    const { threads, spilledBytes, steps } = report;
+    const { threads, spilledBytes, steps, skipped, ranBecause } = report;
+    if (skipped) return `${printable(report.name)}: skipped, as nothing has changed\n`;
+    const why = ranBecause === undefined ? "" : `\nIt ran because ${printable(ranBecause)}.`;
     const spilled = spilledBytes > 0 ? `, ${formatCount(Math.ceil(spilledBytes / 2 ** 20))} MB spilled` : "";
-    return `${title} on ${counted(threads, "thread")}${spilled}\n\n${stepsOf(steps)}`;
+    return `${title} on ${counted(threads, "thread")}${spilled}${why}\n\n${stepsOf(steps)}`;
   }
   const { errors, warnings, tasks } = report;
   const events = [errors > 0 && counted(errors, "error"), warnings > 0 && counted(warnings, "warning")].filter(Boolean);
-  const shown = OUTCOMES.filter((field, index) => index === 0 || tasks.some((task) => task[field] > 0));
+  const shown = OUTCOMES.filter((field, index) => index === 0 || tasks.some((task) => (task[field] ?? 0) > 0));
   const rows = tasks.map((task) => [
     printable(task.task),
-    ...shown.map((field) => formatCount(task[field])),
+    ...shown.map((field) => formatCount(task[field] ?? 0)),
     formatDuration(task.milliseconds),
   ]);
   const flows = tasks.map(({ task, steps }) => (steps ? `\n${printable(task)}\n${stepsOf(steps)}` : ""));

@@ -1,6 +1,6 @@
 // Makes the connector for each kind of endpoint. A format's code, and its libraries, load only when a flow uses it.
 import type { Schema } from "../../dsl/columns/column-type.js";
-import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
+import type { EndpointSpec, UnwrittenSpec } from "../../dsl/endpoints/endpoint.js";
 import { ArrayDestination } from "../../runtime/connectors/array-destination.js";
 import { hasScheme } from "../../runtime/connectors/input-files.js";
 import { RowsSource } from "../../runtime/connectors/rows-source.js";
@@ -14,6 +14,19 @@ type Kind = Exclude<EndpointSpec["kind"], "table" | "query" | "watermark" | "cha
 const CONNECTORS: { [K in Kind]: () => Promise<{ connectors: Connectors<Extract<EndpointSpec, { kind: K }>> }> } = {
   array: async () => ({ connectors: { destination: ({ rows }) => new ArrayDestination(rows) } }),
   rows: async () => ({ connectors: { source: (spec) => new RowsSource(spec) } }),
+  rowTables: async () => {
+    const { RowTablesSource } = await import("../../runtime/connectors/row-tables-source.js");
+    return { connectors: { source: (spec) => new RowTablesSource(spec) } };
+  },
+  unwritten: async () => {
+    const { unwrittenDestination } = await import("./formats/unwritten.js");
+    const destination: Connectors<UnwrittenSpec>["destination"] = async (spec, around, columns) =>
+      unwrittenDestination(
+        spec,
+        spec.real?.kind === "csv" ? (await destinationOf(spec.real, columns, around)).format : undefined,
+      );
+    return { connectors: { destination } };
+  },
   csv: async () => ({ connectors: flatFile }),
   fixedWidth: async () => ({ connectors: flatFile }),
   cache: () => import("./formats/cache.js"),

@@ -2,7 +2,7 @@
 
 import { hash } from "node:crypto";
 import { resolve } from "node:path";
-import type { Graph } from "../../compiler/graph/graph.js";
+import { type Graph, onErrorPaths } from "../../compiler/graph/graph.js";
 import { isByKey } from "../../dsl/endpoints/database-options.js";
 import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { CaptureSpec, ChangesSpec, StateSpec, WatermarkSpec } from "../../dsl/endpoints/incremental-spec.js";
@@ -61,21 +61,22 @@ export class IncrementalSources {
   readonly #flowName: string;
   /** All but those that take only rejects. */
   readonly #destinations: readonly EndpointSpec[];
+  readonly #isIdempotent: boolean;
   readonly #isOnlyLooking: boolean;
   readonly #captures = new Map<CaptureSpec, Capture>();
   readonly #names = new Set<string>();
 
-  constructor(databases: Databases, surroundings: Surroundings, { name, steps }: Graph) {
+  constructor(databases: Databases, surroundings: Surroundings, graph: Graph) {
+    const { name, steps, isDry = false } = graph;
     this.#databases = databases;
     this.#surroundings = surroundings;
     this.#flowName = name;
-    const takesRejects: boolean[] = [];
-    for (const { id, inputs } of steps)
-      takesRejects[id] = inputs.length > 0 && inputs.every(({ step, port }) => port === "errors" || takesRejects[step]);
-    this.#destinations = steps.flatMap(
-      ({ id, kind, behavior }) => (kind === "destination" && !takesRejects[id] && behavior.endpoint) || [],
+    const takesRejects = onErrorPaths(graph);
+    this.#destinations = steps.flatMap(({ id, declared: { node } }) =>
+      node.kind === "destination" && !takesRejects[id] ? node.endpoint.spec : [],
     );
-    this.#isOnlyLooking = steps.some(({ behavior }) => behavior.endpoint?.kind === "array");
+    this.#isIdempotent = this.#destinations.length > 0 ? this.#destinations.every(goesByKey) : isDry;
+    this.#isOnlyLooking = isDry || steps.some(({ behavior }) => behavior.endpoint?.kind === "array");
   }
 
   sourceOf(
@@ -102,7 +103,7 @@ export class IncrementalSources {
       key: namesOf(options.key),
       from: from === undefined ? undefined : textOfCell(from as string),
       lookback: wholeNumberOf({ lookback }, "lookback", 1, MOST_REMEMBERED),
-      isIdempotent: this.#destinations.length > 0 && this.#destinations.every(goesByKey),
+      isIdempotent: this.#isIdempotent,
       source: `${options.column} of ${labelOf(place, database)}${database.name && ` in ${database.name}`}`,
       isSameSource: flagOf("sameSource", parameters.resolve(options.sameSource) ?? false),
       keeping,

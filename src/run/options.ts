@@ -1,5 +1,6 @@
 import { availableParallelism, totalmem } from "node:os";
 import { didYouMean } from "../../dsl/did-you-mean.js";
+import type { Endpoint, RowsSpec } from "../../dsl/endpoints/endpoint.js";
 import { CompileError } from "../../dsl/errors.js";
 import { tagOf } from "../../dsl/values/describe-value.js";
 import type { Progress, Tuning } from "../../runtime/execution/context.js";
@@ -7,7 +8,7 @@ import { showValue } from "../../runtime/values/problem.js";
 import { bytesOf, invalidOption } from "../../runtime/values/sizes.js";
 import type { WorkflowEvent } from "../../runtime/workflow/job.js";
 
-/** How to run a flow. No option but `params`, `cwd` and `mapPaths` changes the result. */
+/** How to run a flow. No option but `params`, `cwd`, `mapPaths` and `swap` changes the result. */
 export interface RunOptions {
   /** Values for its parameters. Text is parsed as the parameter's type. */
   readonly params?: Readonly<Record<string, unknown>>;
@@ -18,6 +19,12 @@ export interface RunOptions {
    * @example await run(orders, { mapPaths: { "C:\\Data": "./data" } });
    */
   readonly mapPaths?: Readonly<Record<string, string>>;
+  /**
+   * Rows in memory that take the place of sources and destinations. Each goes by its endpoint, by its path or table as
+   * that is written, or by its step's name. A destination adds its rows to the array when its flow commits.
+   * @example await run(load, { swap: { "in/orders.csv": [{ id: 1 }], "out/large.csv": written } });
+   */
+  readonly swap?: Readonly<Record<string, SwappedRows>> | readonly (readonly [string | Endpoint, SwappedRows])[];
   /** How many threads may work, the calling one included. The default is one for each core, up to 8. */
   readonly threads?: number;
   /** What the run may hold before it spills: bytes, or text such as `"512MB"`. The default is a quarter of memory. */
@@ -36,7 +43,16 @@ export interface RunOptions {
   readonly onProgress?: (progress: Progress) => void;
   /** Goes on from a workflow's checkpoint, if it has one. A data flow by itself never has. */
   readonly resume?: boolean;
+  /** Skips each file-to-file data flow whose inputs, code, parameters and outputs are as its last run left them. */
+  readonly ifChanged?: boolean;
+  /** An HTML file to write the plan and its counts to, whether the run succeeds or not. */
+  readonly report?: string;
+  /** How many rows of each output the report shows, rejects included. The default is none. */
+  readonly samples?: number;
 }
+
+/** For a source with several outputs, an object that has the rows of each. */
+export type SwappedRows = RowsSpec["rows"] | Readonly<Record<string, RowsSpec["rows"]>>;
 
 /** How to run a workflow, or any other task. Its data flows each take the options that they would by themselves. */
 export interface WorkflowOptions extends RunOptions {
@@ -63,6 +79,10 @@ export const OPTIONS: readonly (keyof RunOptions)[] = [
   "signal",
   "onProgress",
   "resume",
+  "swap",
+  "ifChanged",
+  "report",
+  "samples",
 ];
 
 /** Past this many, threads cost more memory than they gain speed: one thread still finds all row boundaries. */

@@ -1,12 +1,14 @@
 import type { Compiled } from "../../compiler/compile.js";
 import { segmentsInOrder } from "../../compiler/explain/segment-order.js";
+import type { Graph } from "../../compiler/graph/graph.js";
 import { misuse } from "../../dsl/errors.js";
 import { branchName } from "../../dsl/steps/nodes.js";
 import type { Ref } from "../../dsl/workflow/ref.js";
 import type { ExecutionContext } from "../../runtime/execution/context.js";
 import type { Stages } from "../../runtime/execution/stages.js";
+import type { Tallies } from "../../runtime/execution/tallies.js";
 import { APPLIED_OUTCOMES } from "../../runtime/plan/dimension.js";
-import { TALLIES } from "../../runtime/plan/plan.js";
+import { type StepId, type StepInfo, TALLIES } from "../../runtime/plan/plan.js";
 
 /**
  * What became of one step's rows: `rowsIn + added = rowsOut + filtered + rejected + merged`.
@@ -44,6 +46,10 @@ export interface RunReport {
   readonly threads: number;
   readonly spilledBytes: number;
   readonly steps: readonly StepReport[];
+  /** Set if `ifChanged` found nothing to do. The counts are then those of the run that made the outputs. */
+  readonly skipped?: true;
+  /** Why `ifChanged` let it run. */
+  readonly ranBecause?: string;
   /**
    * The value that the run gave a `rowCount` step's Ref.
    * @example report.value(flow.rowCount().count)
@@ -51,17 +57,20 @@ export interface RunReport {
   value(count: Ref<number>): number;
 }
 
-export function reportOf(
+/** All of a report that comes of the run itself. */
+export type FlowResult = Omit<RunReport, "name" | "milliseconds" | "value">;
+
+export function resultOf(
   { graph, plan }: Compiled,
   { tallies, operators }: Pick<Stages, "tallies" | "operators">,
-  context: ExecutionContext,
-  milliseconds: number,
-): RunReport {
+  { pool, spilledBytes }: ExecutionContext,
+): FlowResult {
   const segments = segmentsInOrder(plan);
-  const steps = plan.steps.flatMap(({ name, kind, hidden, parts, outputs }, id): StepReport[] => {
+  const steps = plan.steps.flatMap((step, id): StepReport[] => {
+    const { name, kind, hidden, parts, outputs } = step;
     if (hidden) return [];
     const count = (tally: string) => sum(parts.map((part) => tallies.get(part, tally)));
-    const ports = Object.entries(outputs).map(([port, tally]) => [port, tallies.get(tally.step, tally.name)] as const);
+    const ports = Object.entries(outputs).map(([port, { step, name }]) => [branchName(port), tallies.get(step, name)]);
     const own = operators.filter((_, index) => plan.stages[index].steps.includes(id));
     const seed = own.find((operator) => operator.seed !== undefined)?.seed;
     const { database } = graph.steps[id].behavior;
@@ -69,13 +78,8 @@ export function reportOf(
       {
         name,
         kind,
-        rowsIn: tallies.get(id, TALLIES.in),
-        rowsOut: count(TALLIES.written) + sum(ports.map(([port, rows]) => (port === "errors" ? 0 : rows))),
-        filtered: count(TALLIES.filtered),
-        rejected: count("errors"),
-        merged: count(TALLIES.merged),
-        added: count(TALLIES.added),
-        outputs: Object.fromEntries(ports.map(([port, rows]) => [branchName(port), rows])),
+        ...countsOf(id, step, tallies),
+        outputs: Object.fromEntries(ports),
         ...(database?.does === "load" && database.dimension && { outcomes: outcomesOf(count) }),
         ...(seed !== undefined && { seed }),
         segment: segments.findIndex((segment) => segment.steps.includes(id)) + 1 || null,
@@ -83,23 +87,37 @@ export function reportOf(
       },
     ];
   });
+  return { threads: pool.size, spilledBytes, steps };
+}
 
+export function countsOf(id: StepId, { parts, outputs }: Pick<StepInfo, "parts" | "outputs">, tallies: Tallies) {
+  const count = (tally: string) => sum(parts.map((part) => tallies.get(part, tally)));
+  const passed = Object.entries(outputs).map(([port, { step, name }]) =>
+    port === "errors" ? 0 : tallies.get(step, name),
+  );
+  return {
+    rowsIn: tallies.get(id, TALLIES.in),
+    rowsOut: count(TALLIES.written) + sum(passed),
+    filtered: count(TALLIES.filtered),
+    rejected: count("errors"),
+    merged: count(TALLIES.merged),
+    added: count(TALLIES.added),
+  };
+}
+
+/** The rows that passed a `rowCount` step, given what its Ref names. */
+export function countAt(graph: Graph, { steps }: Pick<FlowResult, "steps">, owner: object): number | undefined {
+  const counter = graph.steps.find(({ behavior }) => behavior.counts === owner);
+  return steps.find(({ name }) => name === counter?.name)?.rowsIn;
+}
+
+export function reportOf(graph: Graph, result: FlowResult, milliseconds: number): RunReport {
   function value(count: Ref<number>): number {
-    const node = count?.source?.kind === "result" ? count.source.owner : undefined;
-    const step = graph.steps.find(({ behavior }) => node !== undefined && behavior.counts === node);
-    if (step !== undefined) return tallies.get(step.id, TALLIES.in);
+    const rows = count?.source?.kind === "result" ? countAt(graph, result, count.source.owner) : undefined;
+    if (rows !== undefined) return rows;
     throw misuse(value, "This is not the count of a rowCount step in this data flow.", "Give flow.rowCount().count.");
   }
-
-  const { pool, spilledBytes } = context;
-  const report = {
-    name: plan.name,
-    milliseconds: rounded(milliseconds),
-    threads: pool.size,
-    spilledBytes,
-    steps,
-    value,
-  };
+  const report = { name: graph.name, milliseconds: rounded(milliseconds), ...result, value };
   // The rest is plain data, which can be copied and compared.
   return Object.defineProperty(report, "value", { enumerable: false });
 }
@@ -111,4 +129,4 @@ function outcomesOf(count: (tally: string) => number): Record<string, number> {
 }
 
 const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => total + number, 0);
-const rounded = (milliseconds: number) => Math.round(milliseconds * 10) / 10;
+export const rounded = (milliseconds: number) => Math.round(milliseconds * 10) / 10;

@@ -59,6 +59,8 @@ export class Inputs {
   readonly secrets = new Secrets();
   readonly secrecy: Secrecy;
   readonly paths: PathMap;
+  /** Parameters that only swapped endpoints read. They may be set, and need not be. */
+  readonly spare = new Set<string>();
   readonly #given: ReadonlyMap<string, unknown>;
   readonly #used = new Set<string>();
   readonly #compile: (computation: Computation) => Formula;
@@ -133,7 +135,7 @@ export class Inputs {
 
   /** A misspelled parameter would otherwise leave the real one at its default. */
   refuseUnknown(known: readonly string[] = [...this.#used]): void {
-    const unknown = [...this.#given.keys()].find((name) => !known.includes(name));
+    const unknown = [...this.#given.keys()].find((name) => !known.includes(name) && !this.spare.has(name));
     if (unknown === undefined) return;
     const reason = `There is no parameter ${JSON.stringify(unknown)}.`;
     throw new CompileError({ code: "unknown_parameter", reason, hint: didYouMean(unknown, known) });

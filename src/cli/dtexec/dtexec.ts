@@ -9,9 +9,9 @@ import { inputsOf } from "../../run/inputs.js";
 import { examine } from "../../run/workflow/examine.js";
 import { refuseUnready } from "../../run/workflow/readiness.js";
 import type { WorkflowReport } from "../../run/workflow/workflow-report.js";
-import { usageError } from "../arguments.js";
 import { loadPackage, type PropertySetting } from "../load-package.js";
 import { runCommand } from "../run-command.js";
+import { usageError } from "../usage.js";
 import { asksForHelp, type Given, HELP, type Option, pairOf, parseOptions, unquoted } from "./options.js";
 
 const RESULTS = { SUCCESS: 0, FAILURE: 1, CANCELED: 3 };

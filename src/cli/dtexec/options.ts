@@ -2,7 +2,8 @@
 import { readFileSync } from "node:fs";
 import { didYouMean } from "../../../dsl/did-you-mean.js";
 import { splitCommandLine } from "../../../dsl/workflow/operations/command-line.js";
-import { pairsOf, usageError } from "../arguments.js";
+import { pairsOf } from "../flags.js";
+import { usageError } from "../usage.js";
 
 /** Each option's shortest form, and how many values it takes. */
 const OPTIONS = {

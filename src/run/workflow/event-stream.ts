@@ -1,7 +1,7 @@
 import type { Secrets } from "../../../runtime/values/secrets.js";
 import type { WorkflowEvent } from "../../../runtime/workflow/job.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
-import type { StepReport } from "../report.js";
+import type { FlowResult, StepReport } from "../report.js";
 import type { TaskReport, WorkflowReport } from "./workflow-report.js";
 
 interface Listening {
@@ -71,8 +71,14 @@ export class EventStream {
     }
   }
 
-  addSteps(plan: TaskPlan, steps: readonly StepReport[]): void {
+  addFlow(plan: TaskPlan, { steps, skipped, ranBecause }: FlowResult): void {
     const tally = this.#tasks.get(plan) as Tally;
+    const message = skipped ? "Nothing has changed, so it was not run." : ranBecause && `It ran because ${ranBecause}.`;
+    if (message) this.emit(plan, { type: "message", task: plan.path, message });
+    if (skipped) {
+      tally.unchanged = (tally.unchanged ?? 0) + 1;
+      return;
+    }
     tally.steps = steps.map((step, index) => {
       const before = tally.steps?.[index];
       if (before === undefined) return step;

@@ -2,15 +2,14 @@
 import { resolve } from "node:path";
 import { type Compiled, compile } from "../../../compiler/compile.js";
 import { explainPlan } from "../../../compiler/explain/explain.js";
-import { compileWorkflow } from "../../../compiler/workflow/compile-workflow.js";
 import { explainWorkflow } from "../../../compiler/workflow/explain-workflow.js";
 import { inTask } from "../../../compiler/workflow/outline.js";
 import { RowfuseError } from "../../../dsl/errors.js";
 import type { Task } from "../../../dsl/workflow/task.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
-import { inputsOf } from "../inputs.js";
 import { flagOf, type RunOptions, tuningOf } from "../options.js";
 import { findShadowedGlobals } from "../probe.js";
+import { checkWorkflow } from "./check-workflow.js";
 import { unfinishedNote } from "./readiness.js";
 import { rehearse } from "./rehearsal.js";
 
@@ -18,8 +17,7 @@ import { rehearse } from "./rehearsal.js";
 export async function examine(task: Task, options: RunOptions) {
   const { memoryLimit } = tuningOf(options);
   const optimize = flagOf("optimize", options.optimize);
-  const workflow = compileWorkflow(task);
-  const inputs = inputsOf(task.name, options, workflow.secrecy);
+  const { workflow, inputs } = await checkWorkflow(task, options);
   try {
     const flows = new Map<TaskPlan, Compiled>();
     for (const [plan, { sources, destinations }] of await rehearse(

@@ -1,6 +1,6 @@
 // Runs a workflow's data flows. Each is probed afresh, and takes what it can from those before it.
 import { dirname } from "node:path";
-import { buildGraph } from "../../../compiler/graph/build-graph.js";
+import { buildGraph, type GraphOptions } from "../../../compiler/graph/build-graph.js";
 import type { Graph } from "../../../compiler/graph/graph.js";
 import type { Graphs } from "../../../compiler/workflow/settings.js";
 import { Endpoint } from "../../../dsl/endpoints/endpoint.js";
@@ -19,24 +19,27 @@ import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import { bind } from "../bind.js";
 import { Databases } from "../databases.js";
+import type { FlowJob, Overseer } from "../flow-job.js";
 import { flagOf, type RunOptions, tuningOf } from "../options.js";
+import type { Watching } from "../oversight.js";
 import { probe } from "../probe.js";
 import { pathsOf, recover } from "../recover.js";
-import { reportOf, type StepReport } from "../report.js";
-import type { Watching } from "../run.js";
+import { countAt, type FlowResult, resultOf } from "../report.js";
 import type { EventStream } from "./event-stream.js";
 import { PlanCache } from "./plan-cache.js";
-import { shapedGraph } from "./shaped-flow.js";
+import { shapedSinks } from "./shaped-flow.js";
 
 /** Past this much input, code that V8 has specialised for one run makes up for being compiled again. */
 const SMALL_INPUT_BYTES = 16 * 2 ** 20;
 
-interface Setup {
+export interface Setup {
   readonly graphs: Graphs;
   readonly options: RunOptions;
   readonly folder: string;
   readonly events: EventStream;
   readonly watching: Watching;
+  readonly oversee: Overseer;
+  readonly rewrite: GraphOptions["rewrite"];
 }
 
 /** The graph that reads a loop's items into a list. */
@@ -64,15 +67,20 @@ export class Flows implements Services {
   }
 
   async runFlow(plan: TaskPlan, request: FlowRequest, beforeCommit: BeforeCommit): Promise<void> {
-    const { graphs, events } = this.#setup;
+    const { graphs, events, oversee, rewrite } = this.#setup;
     const { name, shapedBy } = (plan as TaskPlan<"dataFlow">).action;
-    const graph = shapedBy ? await shapedGraph(name, shapedBy, request) : (graphs.get(plan.action) as Graph);
-    events.addSteps(plan, await this.#run(graph, request, beforeCommit));
+    const graph = shapedBy
+      ? buildGraph(name, await shapedSinks(shapedBy, request), { rewrite })
+      : (graphs.get(plan.action) as Graph);
+    const job = this.#jobOf(plan.path, graph, request);
+    const result = await oversee(job, (given) => this.#run(given, request, beforeCommit));
+    if (result.skipped) await beforeCommit((owner) => countAt(graph, result, owner) as number, undefined);
+    events.addFlow(plan, result);
   }
 
   async readRows(endpoint: Endpoint, request: FlowRequest): Promise<Row[]> {
     const rows: Row[] = [];
-    await this.#run(graphOfItems(endpoint, rows), request);
+    await this.#run(this.#jobOf("items", graphOfItems(endpoint, rows), request), request);
     return rows;
   }
 
@@ -80,9 +88,15 @@ export class Flows implements Services {
     await Promise.all([this.#retained.close(), ...this.#idleEngines.splice(0).map((engine) => engine.close())]);
   }
 
-  async #run(graph: Graph, request: FlowRequest, beforeCommit?: BeforeCommit): Promise<readonly StepReport[]> {
-    const { options, folder, watching } = this.#setup;
-    const bindings = await bind(graph, { parameters: request.values, folder }, request.databases as Databases);
+  #jobOf(task: string, graph: Graph, { values }: FlowRequest): FlowJob {
+    const surroundings = { parameters: values, folder: this.#setup.folder };
+    return { task, graph, surroundings, recover: (paths) => this.#recover(paths) };
+  }
+
+  async #run(job: FlowJob, request: FlowRequest, beforeCommit?: BeforeCommit): Promise<FlowResult> {
+    const { options, watching } = this.#setup;
+    const { graph, surroundings, watchers } = job;
+    const bindings = await bind(graph, surroundings, request.databases as Databases);
     const memoryLimit = Math.ceil(this.#memoryLimit * request.memoryShare);
     const context = new ExecutionContext(
       tuningOf({ ...options, memoryLimit }),
@@ -106,15 +120,21 @@ export class Flows implements Services {
         (sum, id) => sum + (facts.endpoints.get(id)?.bytes ?? Infinity),
         0,
       );
-      const flowRun = new FlowRun(context, compiled.plan, { ...bindings, reusesCode: bytes < SMALL_INPUT_BYTES });
+      const flowRun = new FlowRun(context, compiled.plan, {
+        ...bindings,
+        watchers,
+        reusesCode: bytes < SMALL_INPUT_BYTES,
+      });
       const countOf = (node: object) =>
         flowRun.stages.tallies.get(
           graph.steps.findIndex(({ behavior }) => behavior.counts === node),
           TALLIES.in,
         );
-      await flowRun.run({ onPrepared: beforeCommit && ((file) => beforeCommit(countOf, file)) });
+      await flowRun
+        .run({ onPrepared: beforeCommit && ((file) => beforeCommit(countOf, file)) })
+        .finally(() => job.onStopped?.(compiled, flowRun.stages, context));
       hasSucceeded = true;
-      return reportOf(compiled, flowRun.stages, context, 0).steps;
+      return resultOf(compiled, flowRun.stages, context);
     } finally {
       await context.close(hasSucceeded ? (engine) => this.#idleEngines.push(engine) : undefined);
     }

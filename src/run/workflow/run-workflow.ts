@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
-import { type CompiledWorkflow, compileWorkflow } from "../../../compiler/workflow/compile-workflow.js";
+import type { CompiledWorkflow } from "../../../compiler/workflow/compile-workflow.js";
 import { RowfuseError, type RunError } from "../../../dsl/errors.js";
 import type { Ref } from "../../../dsl/workflow/ref.js";
 import type { Task } from "../../../dsl/workflow/task.js";
@@ -18,24 +18,29 @@ import { TaskRun } from "../../../runtime/workflow/task-run.js";
 import { Turns } from "../../../runtime/workflow/turns.js";
 import type { Inputs } from "../../../runtime/workflow/values/inputs.js";
 import { Scope } from "../../../runtime/workflow/values/scope.js";
-import { inputsOf } from "../inputs.js";
+import type { Overseer } from "../flow-job.js";
 import type { WorkflowOptions } from "../options.js";
-import type { Watching } from "../run.js";
+import type { Watching } from "../oversight.js";
+import { checkWorkflow } from "./check-workflow.js";
 import { EventStream } from "./event-stream.js";
 import { fingerprintOf } from "./fingerprint.js";
-import { Flows } from "./flows.js";
+import { Flows, type Setup } from "./flows.js";
 import { refuseUnready } from "./readiness.js";
 import { WorkflowError, type WorkflowReport } from "./workflow-report.js";
 import { settingsOf, type WorkflowSettings } from "./workflow-settings.js";
 
-export async function runWorkflow(task: Task, options: WorkflowOptions, watching: Watching): Promise<WorkflowReport> {
+export async function runWorkflow(
+  task: Task,
+  options: WorkflowOptions,
+  watching: Watching,
+  oversee: Overseer,
+): Promise<WorkflowReport> {
   const started = performance.now();
   const settings = settingsOf(task, options);
-  const workflow = compileWorkflow(task);
-  const inputs = inputsOf(task.name, options, workflow.secrecy);
+  const { workflow, inputs, rewrite } = await checkWorkflow(task, options);
   watching.onSecrets?.(inputs.secrets);
   const unreserve = reserveMemories(workflow.root);
-  const { root, totals, resumed } = await perform(task, workflow, settings, inputs, watching)
+  const { root, totals, resumed } = await perform(task, workflow, settings, inputs, { watching, oversee, rewrite })
     .finally(unreserve)
     .catch((error) => {
       throw error instanceof RowfuseError ? inputs.secrets.maskError(error) : error;
@@ -54,7 +59,7 @@ async function perform(
   workflow: CompiledWorkflow,
   settings: WorkflowSettings,
   inputs: Inputs,
-  watching: Watching,
+  around: Pick<Setup, "watching" | "oversee" | "rewrite">,
 ) {
   const { folder, fsync, resumes, isFixed, onEvent } = settings;
   const { root: plan, outline, parameters } = workflow;
@@ -64,7 +69,7 @@ async function perform(
   const checkpoint = name === false ? undefined : await Checkpoint.lock(name, resolve(folder, name), fsync);
   const { controller, release } = linkedTo(settings.flows.signal);
   const events = new EventStream(outline.plans, { secrets: inputs.secrets, onEvent, stop: () => controller.abort() });
-  const services = new Flows({ graphs: outline.graphs, options: settings.flows, folder, events, watching });
+  const services = new Flows({ graphs: outline.graphs, options: settings.flows, folder, events, ...around });
   const job: Job = {
     services,
     parameters: parameters.bound,
@@ -82,7 +87,7 @@ async function perform(
   const scope = new Scope(inputs, { plan, progress: new Progress(), path: plan.name });
   const limits = [settings.limit ?? job.defaultTurns];
   const root = new TaskRun(job, scope, { signal: controller.signal, limits, memoryShare: 1, records: "all" });
-  const fingerprint = () => fingerprintOf(task, workflow, inputs, watching.modules ?? []);
+  const fingerprint = () => fingerprintOf(task, workflow, inputs, around.watching.modules ?? []);
   forget(workflow.renewed.ofRun);
   try {
     if (checkpoint === undefined) await runTask(root);

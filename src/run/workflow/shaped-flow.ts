@@ -1,6 +1,5 @@
 // Builds a data flow whose columns are a table's, when its task starts.
-import { buildGraph } from "../../../compiler/graph/build-graph.js";
-import type { Graph } from "../../../compiler/graph/graph.js";
+import type { Link } from "../../../dsl/steps/nodes.js";
 import type { TableField, TableShape } from "../../../dsl/workflow/actions.js";
 import { TEXT } from "../../../dsl/workflow/ref.js";
 import { isIdentity } from "../../../runtime/databases/load-plan.js";
@@ -10,7 +9,10 @@ import type { FlowRequest } from "../../../runtime/workflow/job.js";
 import type { Databases } from "../databases.js";
 import { flagOf } from "../options.js";
 
-export async function shapedGraph(name: string, { table, sinksFor }: TableShape, request: FlowRequest): Promise<Graph> {
+export async function shapedSinks(
+  { table, sinksFor }: TableShape,
+  request: Omit<FlowRequest, "memoryShare">,
+): Promise<readonly Link[]> {
   const databases = request.databases as Databases;
   const database = await databases.of(table.database);
   const origin = databases.originOf(table);
@@ -22,5 +24,5 @@ export async function shapedGraph(name: string, { table, sinksFor }: TableShape,
     // Any field may be empty. It is for the table to refuse that null, or to put its default there.
     return { name: column.name, type: { ...(isIgnored ? TEXT : column.type), nullable: true }, isIgnored };
   });
-  return buildGraph(name, sinksFor(fields));
+  return sinksFor(fields);
 }

@@ -13,6 +13,8 @@ export interface TaskReport {
   readonly skipped: number;
   /** An earlier run had finished it. */
   readonly restored: number;
+  /** Of the times that it succeeded, how many `ifChanged` found nothing to do. */
+  readonly unchanged?: number;
   readonly milliseconds: number;
   /** For a data flow: its steps' counts, over the runs that succeeded. */
   readonly steps?: readonly StepReport[];

@@ -14,7 +14,8 @@ export type WorkflowSettings = ReturnType<typeof settingsOf>;
 export function settingsOf(task: Task, options: WorkflowOptions) {
   refuseUnknownOptions(options, [...OPTIONS, "checkpoint", "fixed", "concurrency", "onEvent"]);
   const {
-    checkpoint = checkpointOf(task.name),
+    // A test must not discard the checkpoint of a real run, nor leave one that a real run would trust.
+    checkpoint = options.swap === undefined && checkpointOf(task.name),
     fixed = false,
     resume = false,
     concurrency,

@@ -1,0 +1,30 @@
+import { explainPlan } from "../../compiler/explain/explain.js";
+import { DataFlow } from "../../dsl/flow/data-flow.js";
+import { checkTask, type Task } from "../../dsl/workflow/task.js";
+import { invalidOption } from "../../runtime/values/sizes.js";
+import { planLoneFlow } from "./lone-flow.js";
+import type { RunOptions } from "./options.js";
+
+const FORMATS = ["text", "json", "mermaid", "html"] as const;
+
+export interface ExplainOptions extends RunOptions {
+  /** Text for people, which is the default, JSON, a Mermaid flowchart, or a whole web page. */
+  readonly format?: (typeof FORMATS)[number];
+  /** Adds the generated code to the text. JSON and the page always have it. */
+  readonly code?: boolean;
+}
+
+/**
+ * Says how a data flow or a workflow would run, without running it.
+ * @example console.log(await explain(flow, { code: true }));
+ * @example await writeFile("plan.html", await explain(flow, { format: "html" }));
+ */
+export async function explain(given: Task, options: ExplainOptions = {}): Promise<string> {
+  const { code = false, format = "text", ...runOptions } = options;
+  const task = checkTask(explain, given);
+  if (!FORMATS.includes(format)) throw invalidOption("format", format, `Give one of ${FORMATS.join(", ")}.`);
+  if (format !== "text") return (await import("../report/plan-report.js")).planReport(task, runOptions, format);
+  if (!(task instanceof DataFlow)) return (await import("./workflow/examine.js")).explainTask(task, runOptions, code);
+  const { compiled, secrets } = await planLoneFlow(task, runOptions);
+  return secrets.mask(explainPlan(compiled, { code }));
+}
