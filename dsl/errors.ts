@@ -43,7 +43,7 @@ export class CompileError extends RowfuseError {
   override readonly name = "CompileError";
 }
 
-/** A run failed. Its destinations are as they were, unless the code is `commit_failed`, whose message says. */
+/** A run failed. Its destinations are as they were, unless the code is `commit_failed` or `report_failed`, whose message says. */
 export class RunError extends RowfuseError {
   override readonly name = "RunError";
 }

@@ -24,6 +24,8 @@ export interface CallbackAnalysis {
   members: readonly string[];
   /** Self-contained, and the same inputs give the same result, so that results can be cached. */
   deterministic: boolean;
+  /** Set for a self-contained callback that calls Math.random. */
+  isRandom?: boolean;
   problems: readonly CallbackProblem[];
 }
 
@@ -59,7 +61,10 @@ export function analyzeCallback(source: string, options: CallbackOptions): Callb
   if (closureReason !== undefined)
     return { reads, closureReason, globals: [], members: [], deterministic: false, problems };
   const members = memberNames(tree, row, columnNames);
-  return { reads, text, globals: freeNames(scopes), members, deterministic: isDeterministic(tree, scopes), problems };
+  const isRandom = drawsRandomNumbers(tree, scopes);
+  // A promise or an iterator can't be handed out twice.
+  const deterministic = !(isRandom || tree.root.async || tree.root.generator);
+  return { reads, text, globals: freeNames(scopes), members, deterministic, isRandom, problems };
 }
 
 function freeNames(scopes: Scopes): string[] {
@@ -79,10 +84,8 @@ function columnsRead(row: ArgumentUses, columnNames: readonly string[]): readonl
 }
 
 /** Sound because a self-contained callback spells out each member of a global that it uses. */
-function isDeterministic(tree: SyntaxTree, scopes: Scopes): boolean {
-  // A promise or an iterator can't be handed out twice.
-  if (tree.root.async || tree.root.generator) return false;
-  return !scopes.free.some((global) => staticKey(tree.memberOf(global) ?? global) === "random");
+function drawsRandomNumbers(tree: SyntaxTree, scopes: Scopes): boolean {
+  return scopes.free.some((global) => staticKey(tree.memberOf(global) ?? global) === "random");
 }
 
 function formProblems({ async, generator }: CallbackNode): CallbackProblem[] {

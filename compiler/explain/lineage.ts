@@ -4,8 +4,8 @@ import { type Derivation, type Edge, type Graph, namesOf, type Step } from "../g
 import type { ColumnOrigin } from "./description.js";
 
 /** The table in which a step looks rows up, even if it then asks a database in its place. */
-export function tableOf({ behavior }: Step): Edge | undefined {
-  const step = behavior.table?.step ?? (behavior.caching && behavior.waitsFor);
+export function tableOf({ kind, behavior }: Step): Edge | undefined {
+  const step = kind === "lookup" ? behavior.waitsFor : behavior.table?.step;
   return step === undefined ? undefined : { step, port: "table" };
 }
 

@@ -16,6 +16,7 @@ export interface Bindings extends Pick<Program, "usings" | "startTime" | "reuses
   readonly destinations: ReadonlyMap<StepId, DestinationConnector>;
   readonly commands: ReadonlyMap<StepId, RowTask>;
   readonly watchers?: ReadonlyMap<StepId, Watcher>;
+  readonly isDry?: boolean;
   readonly closures: Closures;
   /** Where relative paths start. */
   readonly folder: string;

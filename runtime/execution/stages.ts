@@ -46,6 +46,7 @@ export class Stages {
         tallies: this.tallies,
         folder,
         files,
+        isDry: this.#bindings.isDry,
         callbacks: closures[step],
         get using() {
           return fromPortable(usings[step]) as OperatorServices["using"];

@@ -59,6 +59,8 @@ export interface OperatorServices {
   readonly folder: string;
   /** Files that are staged here are committed, or aborted, with the rest of the flow. */
   readonly files: FileCommit;
+  /** Set if the run must write nothing. */
+  readonly isDry?: boolean;
   /** The step's `.using()` values, with Refs resolved. */
   readonly using: Readonly<Record<string, unknown>>;
   readonly callbacks: readonly (RowCallback | undefined)[];

@@ -4,6 +4,7 @@ import type { Task } from "../../dsl/workflow/task.js";
 import { invalidOption } from "../../runtime/values/sizes.js";
 import { countOf } from "../../runtime/workflow/limits.js";
 import { dryFlowOf } from "../dry/dry-flow.js";
+import { skippedIn } from "../dry/harmless.js";
 import { refuseUnknownOptions, tuningOf } from "../run/options.js";
 import { type FlowResult, rounded } from "../run/report.js";
 import { baselineWriter, holdTo, readBaseline, refuseOtherRows } from "./baseline.js";
@@ -115,7 +116,7 @@ async function timed(trials: Trials, plan: Alternative) {
     result,
   } = ran;
   const caches = Object.fromEntries(graph.steps.flatMap(({ name, cache }) => (cache ? [[name, cache.mode]] : [])));
-  const skipped = graph.steps.flatMap(({ name, kind }) => (kind === "skipped" ? name : []));
+  const skipped = skippedIn(graph);
   return { ...measurement, threads: result.threads, caches, skipped, rows: rowsOf(graph, result) };
 }
 

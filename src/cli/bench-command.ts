@@ -2,6 +2,7 @@ import { counted, listed, printable } from "../../dsl/wording.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import { type BenchmarkOptions, benchmark } from "../bench/benchmark.js";
 import { BenchmarkError, type BenchmarkReport, type PlanTiming } from "../bench/benchmark-report.js";
+import { noteOnSkipped } from "../dry/harmless.js";
 import { formatCount, tableOf } from "./summary.js";
 
 export async function benchCommand(task: Task, options: BenchmarkOptions, json: boolean): Promise<string> {
@@ -43,7 +44,7 @@ function summaryOf({ name, rows, plans, unchecked, skipped, assumptions }: Bench
   ];
   const remarks = [
     ...assumptions,
-    skipped.length > 0 && `Left out for their side effects: ${listed(skipped)}.`,
+    ...noteOnSkipped(skipped),
     unchecked.length > 0
       ? `Not checked, as their rows differ from run to run: ${listed(unchecked)}.`
       : plans.length > 1 && "All plans gave the same rows.",

@@ -17,15 +17,15 @@ export async function previewCommand(task: Task, request: PreviewRequest, option
   const { rows: pageRows = PAGE_ROWS, output, ...choice } = request;
   const { stdin, stdout } = process;
   const flow = await dryFlowOf(task, choice, options);
-  const { title, columns, watch } = previewOf(flow, choice.step, output);
+  const { heading, columns, watch } = previewOf(flow, choice.step, output);
   const { secrets } = flow.surroundings.parameters.inputs;
   const page: TextRow[] = [];
   let shown = 0;
   let hasSeenEnough = false;
 
   function print(): void {
-    const heading = shown > 0 ? [] : [...flow.assumptions, secrets.mask(title)];
-    stdout.write([...heading.map(printable), "", pageOf(columns, page, shown + 1, stdout, secrets)].join("\n"));
+    const above = shown > 0 ? [] : heading.map((line) => printable(secrets.mask(line)));
+    stdout.write([...above, "", pageOf(columns, page, shown + 1, stdout, secrets)].join("\n"));
     shown += page.splice(0).length;
   }
 

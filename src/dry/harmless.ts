@@ -4,8 +4,8 @@ import type { Graph, Step } from "../../compiler/graph/graph.js";
 import type { UnwrittenSpec } from "../../dsl/endpoints/endpoint.js";
 import { CompileError } from "../../dsl/errors.js";
 import type { StepNode } from "../../dsl/steps/nodes.js";
+import { listed } from "../../dsl/wording.js";
 import { type Bindings, FlowRun } from "../../runtime/execution/flow-run.js";
-import { SAVES_NO_INDEX } from "../../runtime/operators/fuzzy/settings.js";
 import type { Surroundings } from "../run/connector-settings.js";
 import type { RunOptions } from "../run/options.js";
 import { resultOf } from "../run/report.js";
@@ -31,13 +31,18 @@ export function harmless(
       real: node.kind === "destination" ? node.endpoint.spec : undefined,
       digest,
     });
-  if (node.kind === "fuzzyLookup") return { ...node, using: Object.freeze({ ...node.using, [SAVES_NO_INDEX]: true }) };
   if (!written?.behavior.effects.hasSideEffects || allow.includes(written.name)) return node;
   const { changes, expands } = written.behavior;
   if (changes?.length === 0 && !expands)
     return { ...node, kind: "skipped", options: { onError: node.options.onError } };
   throw mayHaveEffects(written);
 }
+
+export const skippedIn = ({ steps }: Graph): string[] =>
+  steps.flatMap(({ name, kind }) => (kind === "skipped" ? name : []));
+
+export const noteOnSkipped = (names: readonly string[]): string[] =>
+  names.length > 0 ? [`Left out for their side effects: ${listed(names)}.`] : [];
 
 function mayHaveEffects({ name, location }: Pick<Step, "name" | "location">): CompileError {
   return new CompileError({

@@ -11,13 +11,14 @@ import { showValue } from "../../runtime/values/problem.js";
 import type { RunOptions } from "../run/options.js";
 import { roleOf } from "../run/stand-in-nodes.js";
 import { type DryFlow, stepNamed } from "./dry-flow.js";
+import { noteOnSkipped, skippedIn } from "./harmless.js";
 
 /** Lookups are planned for this many rows, so that a large reference is not read whole for the sake of one page. */
 const ROWS_LIKELY_SEEN = 500;
 
 export interface Preview {
-  /** Where the rows are, in words. */
-  readonly title: string;
+  /** What was taken for granted, and last where the rows are. */
+  readonly heading: readonly string[];
   readonly columns: Schema;
   watch(watcher: Watcher, options: RunOptions): Promise<void>;
 }
@@ -33,7 +34,7 @@ export function previewOf(flow: DryFlow, stepName: string | undefined, output: s
   const columns = graph.steps[edge.step].behavior.outputs[edge.port];
   const tapped = withTaps(graph, [{ edge, columns }]);
   return {
-    title: `${flow.path}: ${words}`,
+    heading: [...flow.assumptions, ...noteOnSkipped(skippedIn(graph)), `${flow.path}: ${words}`],
     columns,
     async watch(watcher, options) {
       const watchers = new Map([[graph.steps.length, { ...watcher, isInNoHurry: true }]]);

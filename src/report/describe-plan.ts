@@ -31,6 +31,8 @@ export function describePlan({ root, folder, secrets, flowOf, run, tasks = [] }:
   return masked({ version: 1, task, run }, secrets);
 }
 
+export const jsonOf = (description: PlanDescription): string => `${JSON.stringify(description, null, 2)}\n`;
+
 /** These are rowfuse's own words, which a secret may spell by chance. */
 const FIXED_WORDS = ["kind", "blocking", "how", "mode", "on", "status"];
 

@@ -11,9 +11,9 @@ export interface PageFile {
   abandon(): Promise<void>;
 }
 
-/** Finds out at once whether the page can be written. Its name must say HTML, so that a slip cannot replace a pipeline or data. */
+/** Finds out at once whether the page can be written. Its name must say what it is, so that a slip cannot replace a pipeline or data. */
 export async function openPage(option: string, name: unknown, folder: string): Promise<PageFile> {
-  if (typeof name !== "string" || !(/\.html?$/i.test(name) || isDevice(name)))
+  if (typeof name !== "string" || !(/\.(html?|report\.json)$/i.test(name) || isDevice(name)))
     throw invalidOption(option, name, "Give a file whose name ends with .html.");
   const files = new FileCommit({ fsync: false });
   const path = resolve(folder, name);

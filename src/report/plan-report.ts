@@ -6,7 +6,7 @@ import type { Task } from "../../dsl/workflow/task.js";
 import { planLoneFlow } from "../run/lone-flow.js";
 import type { RunOptions } from "../run/options.js";
 import { examine } from "../run/workflow/examine.js";
-import { describePlan, type Knowledge } from "./describe-plan.js";
+import { describePlan, jsonOf, type Knowledge } from "./describe-plan.js";
 
 export async function planReport(
   task: Task,
@@ -14,7 +14,7 @@ export async function planReport(
   format: "json" | "mermaid" | "html",
 ): Promise<string> {
   const description = describePlan({ ...(await foresee(task, options)), folder: resolve(options.cwd ?? ".") });
-  if (format === "json") return `${JSON.stringify(description, null, 2)}\n`;
+  if (format === "json") return jsonOf(description);
   if (format === "mermaid") return (await import("./mermaid.js")).mermaidOf(description);
   return (await import("./page.js")).pageOf(description);
 }

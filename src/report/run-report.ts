@@ -11,9 +11,8 @@ import { OPTIONS, type RunOptions } from "../run/options.js";
 import type { Ending, Oversight } from "../run/oversight.js";
 import { rounded } from "../run/report.js";
 import { examine } from "../run/workflow/examine.js";
-import { describePlan, type Knowledge } from "./describe-plan.js";
+import { describePlan, jsonOf, type Knowledge } from "./describe-plan.js";
 import { FlowRecord } from "./flow-record.js";
-import { pageOf } from "./page.js";
 import { openPage } from "./page-file.js";
 
 const MOST_SAMPLES = 1000;
@@ -71,7 +70,9 @@ export async function runReport(task: Task, options: RunOptions): Promise<Oversi
       // Nothing ran, so the last run's page is still the one to look at.
       if (ending.error instanceof CompileError) return page.abandon();
       try {
-        await page.write(pageOf(describePlan(await knowledgeOf(ending))));
+        const description = describePlan(await knowledgeOf(ending));
+        const isJson = /\.json$/i.test(options.report as string);
+        await page.write(isJson ? jsonOf(description) : (await import("./page.js")).pageOf(description));
       } catch (cause) {
         await page.abandon();
         const reason = `The run is done, but its report cannot be written: ${(cause as RowfuseError).reason ?? cause}`;

@@ -17,7 +17,7 @@ export async function bind(
   surroundings: Surroundings,
   databases: Databases | undefined,
 ): Promise<Bindings> {
-  const { steps } = graph;
+  const { steps, isDry } = graph;
   const mapPaths = surroundings.parameters.inputs.paths.given;
   const startTime = startTimeNow();
   let identity: Promise<object> | undefined;
@@ -51,7 +51,7 @@ export async function bind(
   refuseSharedIterators(steps);
   refuseSharedCaches(steps);
   const closures = steps.map(({ behavior }) => behavior.callbacks.map((callback) => callback.function));
-  return { sources, destinations, commands, usings, closures, startTime, folder: surroundings.folder };
+  return { sources, destinations, commands, usings, closures, startTime, folder: surroundings.folder, isDry };
 }
 
 /** A generator can be read once, so a second source on it would silently get no rows. */

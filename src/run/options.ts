@@ -45,7 +45,7 @@ export interface RunOptions {
   readonly resume?: boolean;
   /** Skips each file-to-file data flow whose inputs, code, parameters and outputs are as its last run left them. */
   readonly ifChanged?: boolean;
-  /** An HTML file to write the plan and its counts to, whether the run succeeds or not. */
+  /** An HTML file to write the plan and its counts to, whether the run succeeds or not. `NAME.report.json` gets JSON. */
   readonly report?: string;
   /** How many rows of each output the report shows, rejects included. The default is none. */
   readonly samples?: number;

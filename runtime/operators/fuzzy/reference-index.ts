@@ -6,7 +6,7 @@ import type { FuzzyIndex } from "../../fuzzy/fuzzy-index.js";
 import { showValue } from "../../values/problem.js";
 import type { OperatorServices } from "../operator.js";
 import type { Entries } from "./entries.js";
-import { type FuzzyLookupSettings, SAVES_NO_INDEX } from "./settings.js";
+import type { FuzzyLookupSettings } from "./settings.js";
 
 /** The saved index if it is of these entries. Otherwise a new one, which takes the saved one's place. */
 export async function indexOf(
@@ -43,7 +43,7 @@ export async function indexOf(
     });
   }
   const index = await entries.buildIndex();
-  if (services.using[SAVES_NO_INDEX] !== true) await saveIndex(index, origin, place, services.files);
+  if (!services.isDry) await saveIndex(index, origin, place, services.files);
   return index;
 }
 

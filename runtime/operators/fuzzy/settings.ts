@@ -42,7 +42,5 @@ export interface FuzzyGroupingSettings extends Comparison {
 }
 
 export const SIMILARITY = "_similarity";
-/** Among the `using` values of a lookup in a dry run. */
-export const SAVES_NO_INDEX = "\0savesNoIndex";
 export const CONFIDENCE = "_confidence";
 export const similarityColumnOf = ({ name }: Compared): string => `${SIMILARITY}_${name}`;

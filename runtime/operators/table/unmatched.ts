@@ -11,7 +11,7 @@ export function unmatchedOperator(
   return {
     async *produce() {
       for await (const batch of table.unmatched()) {
-        tallies.add(step, TALLIES.added, batch.count);
+        for (const tally of [TALLIES.added, "main"]) tallies.add(step, tally, batch.count);
         yield { blocks: [batch] };
       }
     },

@@ -27,8 +27,8 @@ export function definitionOf({ graph, surroundings: { parameters } }: FlowJob): 
     return addText("end", "");
   }
 
-  // Collation and case come from the engine's Unicode tables.
-  add([build, process.version, process.versions.icu]);
+  // Collation and case come from the engine's Unicode tables, and a callback's toLocaleString() from the machine's locale.
+  add([build, process.version, process.versions.icu, new Intl.Collator().resolvedOptions().locale]);
   for (const step of graph.steps) if (step.kind !== "tap") add(essenceOf(step));
   return hash.digest("hex");
 }

@@ -29,6 +29,7 @@ function obstacleIn({ behavior, calls, using }: Step, values: Resolver): string 
   if (endpoint && (path === undefined || hasScheme(String(values.resolve(path))))) return "is not a local file";
   const closure = calls.find(({ closureReason }) => closureReason !== undefined);
   if (closure !== undefined) return `has a closure, which ${closure.closureReason}`;
+  if (callbacks.some(({ analysis }) => analysis.isRandom)) return "draws random numbers";
   if (callbacks.some(({ expression }) => expression && [...termsIn(expression.term)].some(isClock)))
     return "reads the clock";
   const sources = [...sourcesIn([using, path, endpoint && optionsOfEndpoint(endpoint)])];
