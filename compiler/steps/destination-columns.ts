@@ -90,9 +90,15 @@ function checkTarget(column: GuardedColumn, from: string, offered: StepCheck["in
   return { ...column, from, isUnchanged: fitsUnchanged(type, column.type) && (column.type.nullable || !type.nullable) };
 }
 
-export function storing(targets: readonly Target[]): Behavior["derivationOf"] {
-  const sources = new Map(targets.map(({ name, from }) => [name, from === undefined ? [] : [from]]));
-  return (column) => ({ how: "copied", columns: sources.get(column) });
+/** A value that becomes another kind is computed, as it would be by `convert`. */
+export function storing(targets: readonly Target[], { input }: StepCheck): Behavior["derivationOf"] {
+  const byName = new Map(targets.map((target) => [target.name, target]));
+  const kinds = new Map(input.map(({ name, type }) => [name, type.kind]));
+  return (column) => {
+    const { from, type } = byName.get(column) ?? {};
+    if (from === undefined) return { how: "copied" };
+    return { how: kinds.get(from) === type?.kind ? "copied" : "computed", columns: [from] };
+  };
 }
 
 /** The leading keys that are written unchanged and have no collation, under the destination's names. */

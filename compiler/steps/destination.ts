@@ -38,7 +38,7 @@ export function describeDestination(node: NodeOf<"destination">, check: StepChec
     callbacks: [],
     endpoint: endpoint.kind === "raw" ? { ...endpoint, order: writtenOrder(inputs[0].order, targets) } : endpoint,
     stores: targets.map(({ name, type }) => ({ name, type })),
-    derivationOf: storing(targets),
+    derivationOf: storing(targets, check),
     writes: !sifts && targets.every(({ isUnchanged }) => isUnchanged) ? sources : undefined,
     needs: (wanted) => [...sources, ...inputOfRejects(wanted)],
     operator: ({ step, layoutOf: outputLayout }) => ({

@@ -25,6 +25,10 @@ export function describeFuzzyGrouping({ options }: NodeOf<"fuzzyGrouping">, chec
     effects: {},
     callbacks: [],
     changes: namesOf(added),
+    derivationOf(column) {
+      const compared = fuzzy.find((each) => [`${each.name}_clean`, similarityColumnOf(each)].includes(column));
+      return compared && { how: "computed", columns: [compared.name] };
+    },
     needs: (wanted) => [
       ...[...exact, ...fuzzy].map(({ name }) => name),
       ...wanted("main").filter((name) => !namesOf(added).includes(name)),

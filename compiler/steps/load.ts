@@ -60,7 +60,7 @@ export function describeLoad(
     callbacks: [],
     endpoint,
     stores: targets.map(({ name, type }) => ({ name, type })),
-    derivationOf: storing(targets),
+    derivationOf: storing(targets, check),
     database: {
       spec: endpoint.database,
       does: "load",
