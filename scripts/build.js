@@ -24,6 +24,7 @@ const worker = await build({
 });
 const embedded = {
   "embedded:build": hashSource(),
+  "embedded:version": JSON.parse(readFileSync("package.json", "utf8")).version,
   "embedded:worker": worker.outputFiles[0].text,
   "embedded:kernels": Buffer.from(await assembleKernels()).toString("base64"),
 };

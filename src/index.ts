@@ -4,6 +4,7 @@ export type { Progress } from "../runtime/execution/context.js";
 export type { WorkflowEvent } from "../runtime/workflow/job.js";
 export { type BenchmarkOptions, benchmark } from "./bench/benchmark.js";
 export { BenchmarkError, type BenchmarkReport, type PlanTiming } from "./bench/benchmark-report.js";
+export type { LineageEvent } from "./report/lineage/event.js";
 export { type ExpressionValue, evaluate } from "./run/evaluate.js";
 export { type ExplainOptions, explain } from "./run/explain.js";
 export type { RunOptions, WorkflowOptions } from "./run/options.js";

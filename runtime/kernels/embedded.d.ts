@@ -32,3 +32,9 @@ declare module "embedded:build" {
   const hash: string;
   export default hash;
 }
+
+/** The package's version. */
+declare module "embedded:version" {
+  const version: string;
+  export default version;
+}

@@ -8,7 +8,7 @@ const INPUT_FLAGS = ["param", "params", "connection", "map-path", "threads", "me
 const PLAN_FLAGS = [...INPUT_FLAGS, "no-optimize", "no-fsync"];
 const WORKFLOW_FLAGS = ["resume", "fixed", "checkpoint", "no-checkpoint", "concurrency", "log", "quiet"];
 const FLAGS_OF_COMMAND = {
-  run: [...PLAN_FLAGS, ...WORKFLOW_FLAGS, "json", "if-changed", "report", "samples"],
+  run: [...PLAN_FLAGS, ...WORKFLOW_FLAGS, "json", "if-changed", "report", "samples", "lineage"],
   check: PLAN_FLAGS,
   explain: [...PLAN_FLAGS, "code", "json", "mermaid", "html"],
   preview: [...INPUT_FLAGS, "task", "allow", "step", "output", "rows"],
@@ -66,7 +66,7 @@ function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values
       samples: wholeNumber("samples", values.samples),
     }),
   };
-  const { params: paramsFiles, fixed, json, log, quiet } = values;
+  const { params: paramsFiles, fixed, json, log, lineage, quiet } = values;
   const checkpoint = values["no-checkpoint"] ? (false as const) : values.checkpoint;
   const workflowOptions = { fixed, checkpoint, concurrency: wholeNumber("concurrency", values.concurrency) };
   const [connections, shown] = [
@@ -78,7 +78,7 @@ function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values
     preview: previewOf(values),
     bench: benchOf(values),
   };
-  return { name, file, paramsFiles, connections, options, workflowOptions, json, log, shown, ...own };
+  return { name, file, paramsFiles, connections, options, workflowOptions, json, log, lineage, shown, ...own };
 }
 
 function explanationOf({ code, json, mermaid, html }: Flags): PipelineCommand["explanation"] {

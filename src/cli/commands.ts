@@ -20,6 +20,8 @@ export interface PipelineCommand {
   readonly preview?: PreviewRequest;
   readonly bench?: Omit<BenchmarkOptions, keyof RunOptions>;
   readonly log?: string;
+  /** A file or a URL. */
+  readonly lineage?: string;
   /** The types of event to print, if not all. */
   readonly shown?: readonly WorkflowEvent["type"][];
 }

@@ -25,6 +25,7 @@ const FLAGS = {
   "if-changed": { type: "boolean" },
   report: { type: "string" },
   samples: { type: "string" },
+  lineage: { type: "string" },
   html: { type: "string" },
   mermaid: { type: "boolean" },
   task: { type: "string" },

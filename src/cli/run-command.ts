@@ -55,15 +55,21 @@ export async function runCommand(
     const watched: WorkflowOptions = {
       ...command.options,
       ...(await workflowOptionsOf(task, command, () => bar?.clear())),
+      onLineage: await lineageListenerOf(command),
       signal,
       onProgress: (progress) => bar?.show(progress),
     };
     if (watched.report !== undefined) await onDestinations([watched.report]);
+    if (command.lineage !== undefined) await onDestinations([command.lineage]);
     const onViewer = (isOpen: boolean) => bar?.hide(isOpen);
     return await runWatched(task, watched, {
       onDestinations,
       onViewer,
       modules,
+      onWarning(message) {
+        bar?.clear();
+        process.stderr.write(`rowfuse: warning: ${message}\n`);
+      },
       onSecrets: (known) => (secrets = known),
     });
   } catch (error) {
@@ -71,6 +77,13 @@ export async function runCommand(
   } finally {
     bar?.clear();
   }
+}
+
+async function lineageListenerOf({ lineage }: PipelineCommand): Promise<WorkflowOptions["onLineage"]> {
+  if (lineage === undefined) return undefined;
+  const listener = (await import("../report/lineage/targets.js")).listenerFor(lineage);
+  if (listener === undefined) throw usageError("--lineage takes a file, or an http or https URL.");
+  return listener;
 }
 
 async function workflowOptionsOf(

@@ -28,6 +28,7 @@ Options:
   --if-changed          run: skip file-to-file flows whose inputs, code, parameters and outputs are unchanged
   --report FILE         run: write the plan and its counts as a web page
   --samples N           run: put the first N rows of each output, rejects too, on that page
+  --lineage TARGET      run: add OpenLineage events to a file, or post them to an http or https URL
   --resume              run: go on from the workflow's checkpoint, if there is one
   --fixed               run: resume although the workflow or its parameters have changed
   --checkpoint FILE     run: keep the checkpoint here. --no-checkpoint keeps none

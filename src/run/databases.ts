@@ -83,14 +83,14 @@ export class Databases {
   }
 
   async of(spec: DatabaseSpec): Promise<Database> {
-    const { dialect, settings } = this.#settled(spec);
+    const { dialect, settings } = this.settled(spec);
     const own = await DRIVERS[dialect](settings, this.#surroundings.folder);
     const managed = spec.dialect === "connection" ? spec.settings() : undefined;
     const driver = (managed?.retain && this.#retained?.driverOf(managed.name, own)) || own;
     return Database.among(this.all, driver, this.#shared);
   }
 
-  #settled(spec: DatabaseSpec): Settled {
+  settled(spec: DatabaseSpec): Settled {
     const { parameters } = this.#surroundings;
     if (spec.dialect === "connection") {
       const settled = settle(spec.settings(), (setting) => parameters.resolve(setting));

@@ -2,6 +2,7 @@
 import type { Compiled } from "../../compiler/compile.js";
 import type { Graph } from "../../compiler/graph/graph.js";
 import type { ExecutionContext } from "../../runtime/execution/context.js";
+import type { Bindings } from "../../runtime/execution/flow-run.js";
 import type { Stages } from "../../runtime/execution/stages.js";
 import type { Watcher } from "../../runtime/operators/operator.js";
 import type { StepId } from "../../runtime/plan/plan.js";
@@ -17,6 +18,8 @@ export interface FlowJob {
   readonly watchers?: ReadonlyMap<StepId, Watcher>;
   /** Finishes any commit of these files that a kill interrupted. */
   recover(paths: readonly string[]): Promise<void>;
+  /** Called once it has its connectors, before any is opened. */
+  onBound?(bindings: Bindings): void;
   /** Called once its rows have stopped moving, for whatever reason. */
   onStopped?(compiled: Compiled, stages: Stages, context: ExecutionContext): void;
 }

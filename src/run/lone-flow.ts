@@ -50,8 +50,10 @@ export async function runLoneFlow(
 function perform(job: FlowJob, options: RunOptions, { onDestinations }: Watching): Promise<FlowResult> {
   return withPlan(job, options, {
     isRun: true,
-    async onBound({ sources, destinations }) {
+    async onBound(bindings) {
+      const { sources, destinations } = bindings;
       job.surroundings.parameters.inputs.refuseUnknown();
+      job.onBound?.(bindings);
       await onDestinations?.(pathsOf(destinations));
       await job.recover([...pathsOf(sources), ...pathsOf(destinations)]);
     },

@@ -7,6 +7,7 @@ import type { Progress, Tuning } from "../../runtime/execution/context.js";
 import { showValue } from "../../runtime/values/problem.js";
 import { bytesOf, invalidOption } from "../../runtime/values/sizes.js";
 import type { WorkflowEvent } from "../../runtime/workflow/job.js";
+import type { LineageEvent } from "../report/lineage/event.js";
 
 /** How to run a flow. No option but `params`, `cwd`, `mapPaths` and `swap` changes the result. */
 export interface RunOptions {
@@ -49,6 +50,8 @@ export interface RunOptions {
   readonly report?: string;
   /** How many rows of each output the report shows, rejects included. The default is none. */
   readonly samples?: number;
+  /** Is given OpenLineage events, one at a time. If it fails, the run goes on, and the process gets a warning. */
+  readonly onLineage?: (event: LineageEvent) => void | Promise<void>;
 }
 
 /** For a source with several outputs, an object that has the rows of each. */
@@ -83,6 +86,7 @@ export const OPTIONS: readonly (keyof RunOptions)[] = [
   "ifChanged",
   "report",
   "samples",
+  "onLineage",
 ];
 
 /** Past this many, threads cost more memory than they gain speed: one thread still finds all row boundaries. */

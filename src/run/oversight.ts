@@ -14,6 +14,8 @@ export interface Watching {
   onSecrets?(secrets: Secrets): void;
   /** It must keep off the terminal while a viewer has it. */
   onViewer?(isOpen: boolean): void;
+  /** It prints what would otherwise be a warning of the process. */
+  onWarning?(message: string): void;
   /** The files of the user's program. */
   readonly modules?: readonly string[];
 }
@@ -32,14 +34,18 @@ export interface Oversight {
 }
 
 export async function oversightOf(task: Task, options: RunOptions, watching: Watching): Promise<Required<Oversight>> {
-  const { report, samples, ifChanged = false } = options;
+  const { report, samples, ifChanged = false, onLineage } = options;
   if (samples !== undefined && report === undefined) throw invalidOption("samples", samples, "It goes with report.");
+  if (onLineage !== undefined && typeof onLineage !== "function")
+    throw invalidOption("onLineage", onLineage, "Give a function.");
   const skips = flagOf("ifChanged", ifChanged);
   // The first is outermost.
   const parts: Oversight[] = [];
   if (report !== undefined) parts.push(await (await import("../report/run-report.js")).runReport(task, options));
   if (skips) parts.push({ oversee: (await import("./unchanged/skip-unchanged.js")).skipUnchanged });
   parts.push({ oversee: viewing(watching) });
+  // Made last and ended first, so that no other part's failure leaves a start without its end.
+  if (onLineage) parts.unshift((await import("../report/lineage/run-events.js")).runEvents(task, onLineage, watching));
   return {
     oversee: (job, perform) =>
       parts.reduceRight(

@@ -97,6 +97,7 @@ export class Flows implements Services {
     const { options, watching } = this.#setup;
     const { graph, surroundings, watchers } = job;
     const bindings = await bind(graph, surroundings, request.databases as Databases);
+    job.onBound?.(bindings);
     const memoryLimit = Math.ceil(this.#memoryLimit * request.memoryShare);
     const context = new ExecutionContext(
       tuningOf({ ...options, memoryLimit }),
