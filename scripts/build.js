@@ -22,9 +22,17 @@ const worker = await build({
   minify: true,
   write: false,
 });
+const [reportScript, reportStyle] = await Promise.all(
+  ["main.ts", "styles/main.css"].map(async (file) => {
+    const browser = { bundle: true, minify: true, write: false, format: "iife", logLevel: "warning" };
+    return (await build({ ...browser, entryPoints: [`src/report/browser/${file}`] })).outputFiles[0].text;
+  }),
+);
 const embedded = {
   "embedded:build": hashSource(),
   "embedded:version": JSON.parse(readFileSync("package.json", "utf8")).version,
+  "embedded:report-script": reportScript,
+  "embedded:report-style": reportStyle,
   "embedded:worker": worker.outputFiles[0].text,
   "embedded:kernels": Buffer.from(await assembleKernels()).toString("base64"),
 };

@@ -1,7 +1,7 @@
 import type { LinkDescription, TaskDescription } from "../../compiler/explain/description.js";
 import { countText } from "./figures.js";
 
-const OUTCOMES = ["failed", "succeeded", "restored", "skipped"] as const;
+export const OUTCOMES = ["failed", "succeeded", "restored", "skipped"] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
 
