@@ -24,6 +24,9 @@ export function labelOf(text: string, ems: number): string {
   return `${start.join("").trimEnd()}…${end.join("").trimStart()}`;
 }
 
+/** A name for a tooltip or a title, where there is more room. */
+export const briefly = (text: string): string => labelOf(text, 80);
+
 function fitting(letters: readonly string[], ems: number): string[] {
   let left = ems;
   const count = letters.findIndex((letter) => {

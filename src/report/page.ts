@@ -3,7 +3,7 @@ import style from "embedded:report-style";
 import { createHash } from "node:crypto";
 import type { PlanDescription } from "../../compiler/explain/description.js";
 import type { PageData } from "./browser/page-data.js";
-import { labelOf } from "./labels.js";
+import { briefly } from "./labels.js";
 import { ColumnStore } from "./page/column-store.js";
 import { failureBanner, header } from "./page/header.js";
 import { iconDefinitions } from "./page/icons.js";
@@ -30,7 +30,7 @@ export function pageOf(plan: PlanDescription): string {
         <meta charset="utf-8">
         <meta http-equiv="Content-Security-Policy" content="${policy}">
         <meta name="viewport" content="width=device-width, initial-scale=1">
-        <title>${labelOf(plan.task.name, 60)} · rowfuse</title>
+        <title>${briefly(plan.task.name)} · rowfuse</title>
         ${assetElement("style", style)}
       </head>
       <body>

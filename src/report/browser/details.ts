@@ -8,15 +8,16 @@ const MOST_LINKS_UNFOLDED = 8;
 /** All that is known of a task, a step or a segment. */
 export function detailsOf(item: Item, plan: Plan, highlight: Highlight): HTMLElement {
   const { title, kind, facts, remarks, declared, opens } = item;
+  const segment = item.segment === undefined ? undefined : plan.item(item.segment);
   const close = element("button", "close", "×");
   close.ariaLabel = "Close the details";
   const figures = facts.map(([label, value]) => element("div", "", element("dt", "", label), element("dd", "", value)));
-  const members = plan.items.filter(({ segment }) => segment === item.id).map(({ id }) => ({ id, text: "" }));
+  const members = plan.items.filter((step) => step.segment === item.id).map(({ id }) => ({ id, text: "" }));
   return element(
     "div",
     "",
     element("div", "title", element("h2", "", named(title)), close),
-    element("p", "muted", kind),
+    element("p", "muted", kind, segment && [" · ", buttonTo("item", segment.id, segment.title)]),
     figures.length > 0 && element("dl", "facts", figures),
     opens && buttonTo("view", opens, "Open the data flow"),
     declared && declarationOf(declared),
@@ -31,7 +32,7 @@ export function detailsOf(item: Item, plan: Plan, highlight: Highlight): HTMLEle
       return folded([element("h3", "", heading)], list, true);
     }),
     tablesOf(item, plan, highlight),
-    codeOf(item.segment === undefined ? item : plan.item(item.segment), item),
+    codeOf(segment ?? item, segment === undefined),
     linksOf("Steps", members, plan),
     linksOf("Comes after", plan.neighbours(item.id, "before"), plan),
     linksOf("Leads to", plan.neighbours(item.id, "after"), plan),
@@ -43,10 +44,9 @@ function declarationOf({ file, line, text }: NonNullable<Item["declared"]>): HTM
   return element("figure", "declared", place, text && element("code", "", text.trim()));
 }
 
-function codeOf({ id, title, code }: Item, shown: Item): HTMLElement | undefined {
+function codeOf({ code }: Item, isOpen: boolean): HTMLElement | undefined {
   if (code === undefined) return undefined;
-  const summary = [element("h3", "", "Generated code"), id !== shown.id && element("span", "muted", title)];
-  return folded(summary, () => [scrolling(element("pre", "", code))], id === shown.id);
+  return folded([element("h3", "", "Generated code")], () => [scrolling(element("pre", "", code))], isOpen);
 }
 
 function linksOf(heading: string, links: readonly { id: string; text: string }[], plan: Plan): HTMLElement | false {

@@ -38,7 +38,9 @@ export function startOutline(plan: Plan): void {
       stops[next]?.focus();
     } else if (event.key === "Enter" && place === 0) {
       event.preventDefault();
-      stops.find(({ dataset }) => dataset.item)?.click();
+      const found = stops.filter(({ dataset }) => dataset.item);
+      const byName = found.find(({ title }) => title.toLowerCase().includes(search.value.trim().toLowerCase()));
+      (byName ?? found.at(0))?.click();
     }
   });
   find("#outline").addEventListener("focusin", ({ target }) => makeTabStop(target as Element));

@@ -2,7 +2,7 @@ import { closestTo, find } from "./dom.js";
 
 /** A graph opens no smaller than this, so that its labels can be read. */
 const LEAST_READABLE = 0.8;
-const [LEAST_SCALE, MOST_SCALE] = [0.02, 3];
+const [LEAST_SCALE, MOST_SCALE] = [0.01, 3];
 const ZOOM_STEP = 1.25;
 /** How far from the canvas's edge something must be, to count as in sight. */
 const SIGHT_MARGIN = 32;
@@ -19,7 +19,8 @@ export class Viewport {
     this.#canvas = find(".canvas", view);
     this.#graph = find(".graph", view);
     this.#readout = find(".scale", view);
-    this.#zoomTo(Math.max(this.#fittingScale(), LEAST_READABLE));
+    const { whole, across } = this.#fittingScales();
+    this.#zoomTo(whole >= LEAST_READABLE ? whole : Math.max(across, LEAST_READABLE));
     this.#canvas.scrollTo(0, 0);
     this.reveal(find(".item", view));
     this.#canvas.addEventListener("wheel", (event) => this.#pinch(event), { passive: false });
@@ -31,7 +32,7 @@ export class Viewport {
     if (key === "+" || key === "=") this.#zoomTo(this.#scale * ZOOM_STEP);
     else if (key === "-") this.#zoomTo(this.#scale / ZOOM_STEP);
     else if (key === "0") this.#zoomTo(1);
-    else if (key === "f" || key === "F") this.#zoomTo(this.#fittingScale());
+    else if (key === "f" || key === "F") this.#zoomTo(this.#fittingScales().whole);
     else return false;
     return true;
   }
@@ -49,9 +50,10 @@ export class Viewport {
     this.#canvas.scrollBy(offset("left", "right"), offset("top", "bottom"));
   }
 
-  #fittingScale(): number {
+  #fittingScales(): { whole: number; across: number } {
     const { width, height } = this.#graph.viewBox.baseVal;
-    return Math.min(1, (this.#canvas.offsetWidth - 1) / width, (this.#canvas.offsetHeight - 1) / height);
+    const across = Math.min(1, (this.#canvas.clientWidth - 1) / width);
+    return { whole: Math.min(across, (this.#canvas.offsetHeight - 1) / height), across };
   }
 
   /** The point of the graph that is at `fixed` on the screen stays there. */

@@ -2,7 +2,6 @@ import { groupedBy, type Sketch } from "./geometry.js";
 
 const LONG_SPAN = 8;
 const MOST_LEVELS_CROSSED = 300;
-const MOST_LEVELS_TO_STACK = 4;
 
 /** For each node, the most edges on a way that leads to it. */
 export function depthsOf({ nodes, edges }: Sketch): number[] {
@@ -42,17 +41,4 @@ export function longEdgesOf({ nodes, edges }: Sketch, depths: readonly number[])
       return from === to && spans[edge] >= LONG_SPAN;
     });
   return new Set(long.reduce((sum, edge) => sum + spans[edge], 0) > MOST_LEVELS_CROSSED ? long : []);
-}
-
-/** How many levels each edge should span, so that a group lies below the one that feeds it and not beside it. */
-export function leastSpansOf({ nodes, edges }: Sketch): number[] {
-  const isInside = ({ from, to }: Sketch["edges"][number]) =>
-    nodes[from].group !== undefined && nodes[from].group === nodes[to].group;
-  const depths = depthsOf({ nodes, edges: edges.filter(isInside) });
-  const heights = new Map<number | undefined, number>();
-  for (const [node, { group }] of nodes.entries()) heights.set(group, Math.max(heights.get(group) ?? 0, depths[node]));
-  return edges.map((edge) => {
-    const span = (heights.get(nodes[edge.from].group) ?? 0) - depths[edge.from] + 1 + depths[edge.to];
-    return isInside(edge) || span > MOST_LEVELS_TO_STACK ? 1 : span;
-  });
 }

@@ -22,8 +22,7 @@ export function layOut(sketch: Sketch): Layout {
   const depths = depthsOf(sketch);
   const leftOut = longEdgesOf(sketch, depths);
   const levels = [...groupedBy(depths, (depth) => depth).values()];
-  // Sources do not count where there is more: each is placed just above the step that reads it.
-  const abreast = largest(levels.filter(([depth]) => depth > 0 || levels.length < 4).map(({ length }) => length));
+  const abreast = largest(levels.map(({ length }) => length));
   if (abreast <= Math.max(MOST_ABREAST, levels.length)) {
     const placement = place(sketch, leftOut, DOWNWARDS);
     return { ...placement, ...route(sketch, placement), isSideways: false };

@@ -1,14 +1,35 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
-import { leastSpansOf } from "./depths.js";
-import { type Box, groupedBy, largest, type Placement, type Sketch, type Way } from "./geometry.js";
+import {
+  type Box,
+  groupedBy,
+  largest,
+  middleOf,
+  type Placement,
+  type Point,
+  type Sketch,
+  type Way,
+} from "./geometry.js";
+import { leastSpansOf } from "./spans.js";
 
 const COLUMN_GAP = 72;
+const SCREEN_WIDTH = 1100;
+const MOST_NODES_TO_RETRY = 250;
 
-export type Spacing = Required<Pick<GraphLabel, "ranksep" | "nodesep" | "edgesep">>;
+export interface Spacing {
+  readonly ranksep: number;
+  readonly nodesep: number;
+  readonly edgesep: number;
+  readonly align?: "UL" | "UR";
+}
 
 export function place(sketch: Sketch, leftOut: ReadonlySet<number>, spacing: Spacing): Placement {
   try {
-    return inLevels(sketch, leftOut, spacing);
+    const balanced = inLevels(sketch, leftOut, spacing);
+    if (balanced.width <= SCREEN_WIDTH || sketch.nodes.length > MOST_NODES_TO_RETRY) return inWrittenOrder(balanced);
+    // A chain that is fed from one side drifts that way at each step, unless it is aligned to the other.
+    const aligned = (["UL", "UR"] as const).map((align) => inLevels(sketch, leftOut, { ...spacing, align }));
+    const [narrowest] = aligned.sort((a, b) => a.width - b.width);
+    return inWrittenOrder(narrowest.width < balanced.width * 0.85 ? narrowest : balanced);
   } catch {
     // dagre recurses along a chain, and runs out of stack near 1,000 steps. A run should not lose its report to that.
     return inOneColumn(sketch);
@@ -20,9 +41,16 @@ function inLevels(sketch: Sketch, leftOut: ReadonlySet<number>, spacing: Spacing
   const spans = leastSpansOf(sketch);
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true, compound: true });
   graph.setGraph({ ...spacing });
+  const groups = groupedBy(nodes, ({ group }) => group);
   for (const [index, { width, height, group }] of nodes.entries()) {
-    graph.setNode(`n${index}`, { width, height });
-    if (group !== undefined) graph.setNode(`g${group}`, { width: 0, height: 0 }).setParent(`n${index}`, `g${group}`);
+    // dagre is slow with hundreds of groups, so a group of one is only a larger node.
+    const isAlone = group !== undefined && groups.get(group)?.length === 1;
+    graph.setNode(
+      `n${index}`,
+      isAlone ? { width: width + spacing.edgesep, height: height + spacing.ranksep } : { width, height },
+    );
+    if (group !== undefined && !isAlone)
+      graph.setNode(`g${group}`, { width: 0, height: 0 }).setParent(`n${index}`, `g${group}`);
   }
   const kept = [...edges.entries()].filter(([index]) => !leftOut.has(index));
   for (const [index, { from, to, label }] of kept)
@@ -39,6 +67,22 @@ function inLevels(sketch: Sketch, leftOut: ReadonlySet<number>, spacing: Spacing
   });
   const { width = 0, height = 0 } = graph.graph();
   return { width, height, nodes: boxes, ways: new Map(ways) };
+}
+
+/** dagre is as likely to give a graph's mirror image, with the last branch first. */
+function inWrittenOrder(placement: Placement): Placement {
+  const { nodes, ways, width } = placement;
+  const levels = [...groupedBy(nodes, (node) => middleOf(node).y).values()];
+  const turns = levels.flatMap((level) => level.slice(1).map(({ x }, index) => Math.sign(x - level[index].x)));
+  if (turns.reduce((sum, turn) => sum + turn, 0) >= 0) return placement;
+  const mirrored = ({ x, y }: Point): Point => ({ x: width - x, y });
+  return {
+    ...placement,
+    nodes: nodes.map((box) => ({ ...box, x: width - box.x - box.width })),
+    ways: new Map(
+      Array.from(ways, ([edge, { points, label }]) => [edge, { points: points.map(mirrored), label: mirrored(label) }]),
+    ),
+  };
 }
 
 function inOneColumn({ nodes, edges }: Sketch): Placement {

@@ -1,5 +1,5 @@
 import { dotted } from "../figures.js";
-import { labelOf, visible, widthOf } from "../labels.js";
+import { briefly, labelOf, visible, widthOf } from "../labels.js";
 import { type Box, largest } from "../layout/geometry.js";
 import type { Outcome } from "../task-links.js";
 import { type IconName, iconAt } from "./icons.js";
@@ -36,7 +36,7 @@ export function cardWidth(cards: readonly Card[]): number {
 export function drawCard(card: Card, { x, y, width, height }: Box): Markup {
   const { id, title, caption, spoken, icon, classes, bar, badge } = card;
   const room = width - TEXT_LEFT - TEXT_RIGHT;
-  const name = labelOf(title, 100);
+  const name = briefly(title);
   // The inner svg clips, whatever font the reader has.
   return html`
     <g id="${id}" class="item card ${classes}" transform="translate(${x} ${y})" tabindex="0" role="button"

@@ -3,7 +3,7 @@ import { counted } from "../../../dsl/wording.js";
 import { bytesText, dotted, rowsText } from "../figures.js";
 import { cacheText, type FlowPath, pathsOf, stepTitle } from "../flow-paths.js";
 import { labelOf } from "../labels.js";
-import { groupedBy } from "../layout/geometry.js";
+import { groupedBy, largest } from "../layout/geometry.js";
 import { layOut } from "../layout/lay-out.js";
 import { type Arrow, drawArrows, labelSize } from "./arrow.js";
 import { CARD_HEIGHT, type Card, cardWidth, drawCard } from "./card.js";
@@ -11,7 +11,7 @@ import type { ColumnStore } from "./column-store.js";
 import { segmentItem, stepItem, tableIndex } from "./flow-items.js";
 import { iconOf } from "./icons.js";
 import { html } from "./markup.js";
-import { drawFrame, drawHeading, frameAround } from "./segment-frame.js";
+import { drawFrame, drawHeading, emptyFrame, frameAround } from "./segment-frame.js";
 import { classesOf, segmentId, stepId, type View } from "./view.js";
 
 const BARS = { "non-blocking": undefined, "partly blocking": "broken", blocking: "whole" } as const;
@@ -36,26 +36,32 @@ export function flowView(flow: FlowDescription, { id, title, failed, store }: Fl
   });
 
   const members = groupedBy(steps, ({ segment }) => segment);
-  const frames = segments.flatMap((segment) => {
-    const inside = members.get(segment.number);
+  const empty = segments.filter(({ number }) => !members.has(number));
+  const frames = segments.map((segment) => {
+    const inside = members.get(segment.number)?.map((step) => step.id);
+    const box = inside ? frameAround(inside.map((step) => nodes[step])) : emptyFrame(empty.indexOf(segment), layout);
     const key = segmentId(id, segment.number);
-    return inside ? { key, segment, first: inside[0].id, box: frameAround(inside.map((step) => nodes[step.id])) } : [];
+    return { box, firstStep: inside?.[0], frame: drawFrame(key, box), heading: drawHeading(key, segment, box) };
   });
-  const headings = new Map(frames.map(({ key, segment, first, box }) => [first, drawHeading(key, segment, box)]));
+  // In the order that Tab takes.
+  const headingsBefore = (step?: number) =>
+    frames.flatMap(({ firstStep, heading }) => (firstStep === step ? heading : []));
   return {
     ...layout,
+    height: largest([layout.height, ...frames.map(({ box }) => box.y + box.height)]),
     id,
     kind: "flow",
     title,
     summary: flowSummary(flow),
     picture: html`
-      ${frames.map(({ key, box }) => drawFrame(key, box))}
+      ${frames.map(({ frame }) => frame)}
       ${drawArrows(arrows, ways, layout.isSideways)}
-      ${cards.map((card, step) => [headings.get(step), drawCard(card, nodes[step])])}`,
+      ${cards.map((card, step) => [headingsBefore(step), drawCard(card, nodes[step])])}
+      ${headingsBefore(undefined)}`,
     outline: cards.map((card) => ({ ...card, depth: 0 })),
     items: [
       ...steps.map((step) => stepItem(step, flow, id, store)),
-      ...frames.map(({ segment }) => segmentItem(segment, members.get(segment.number)?.length ?? 0, id)),
+      ...segments.map((segment) => segmentItem(segment, members.get(segment.number)?.length ?? 0, id)),
     ],
     links: paths.map(({ from, output, to, branch, isReference, rows }) => ({
       from: stepId(id, from),

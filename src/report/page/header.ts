@@ -38,14 +38,17 @@ export function header({ task, run }: PlanDescription): Markup {
 
 export function failureBanner(failure: FailureDescription, item: string | undefined): Markup {
   const { code, task, step, file, line, column, message } = failure;
-  const places = Object.entries({ task, step, file, line: line === undefined ? line : countText(line), column });
+  const places = Object.entries({ task, step, file, [file ? "line" : "row"]: line && countText(line), column });
+  const [reason, ...rest] = message?.split("\n") ?? [];
+  const particulars = rest.filter((text) => !/^ +(task|file|line|row|column):/.test(text));
   return html`
     <section id="failure" aria-label="Failure" tabindex="0">
       ${inlineIcon("warning")}
       <div>
         <strong>Failed with <code>${code}</code></strong>
-        ${places.map(([what, name]) => name !== undefined && html` <span>${what} <bdi>${visible(name)}</bdi></span>`)}
-        ${message?.split("\n").map((text) => html`<p>${visible(text)}</p>`)}
+        ${places.map(([what, name]) => typeof name === "string" && html` <span>${what} <bdi>${visible(name)}</bdi></span>`)}
+        ${reason && html`<p>${visible(reason)}</p>`}
+        ${particulars.map((text) => html`<p class="muted">${visible(text)}</p>`)}
       </div>
       ${item && html`<button type="button" data-item="${item}">Show where</button>`}
     </section>`;

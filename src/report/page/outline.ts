@@ -1,9 +1,9 @@
-import { labelOf } from "../labels.js";
+import { briefly, labelOf } from "../labels.js";
 import { inlineIcon } from "./icons.js";
 import { html, type Markup } from "./markup.js";
 import type { OutlineEntry, View } from "./view.js";
 
-const MOST_EMS = 60;
+const MOST_EMS = 15;
 const DEEPEST_INDENT = 4;
 
 /** Every view, with what is in it. The script makes the list one stop for Tab. */
@@ -11,7 +11,9 @@ export function outline(views: readonly View[]): Markup {
   const lists = views.map(
     ({ id, title, outline }) => html`
       <li>
-        <button type="button" tabindex="-1" data-view="${id}"><bdi>${labelOf(title, MOST_EMS)}</bdi></button>
+        <button type="button" tabindex="-1" data-view="${id}" title="${briefly(title)}">
+          <bdi>${labelOf(title, MOST_EMS)}</bdi>
+        </button>
         <ul>${outline.map(entry)}</ul>
       </li>`,
   );
@@ -25,7 +27,8 @@ export function outline(views: readonly View[]): Markup {
 
 const entry = ({ id, title, icon, depth, classes }: OutlineEntry): Markup => html`
   <li>
-    <button type="button" tabindex="-1" class="depth${Math.min(depth, DEEPEST_INDENT)} ${classes}" data-item="${id}">
-      ${inlineIcon(icon)}<bdi>${labelOf(title, MOST_EMS)}</bdi>
+    <button type="button" tabindex="-1" class="depth${Math.min(depth, DEEPEST_INDENT)} ${classes}" data-item="${id}"
+      title="${briefly(title)}">
+      ${inlineIcon(icon)}<bdi>${labelOf(title, MOST_EMS - Math.min(depth, DEEPEST_INDENT))}</bdi>
     </button>
   </li>`;

@@ -33,7 +33,7 @@ export function taskCard(task: TaskDescription, id: string): Card {
     id,
     title: name,
     caption: run
-      ? dotted(outcomesText(task), hasRun && timeText(run.milliseconds))
+      ? dotted(outcomesText(task), hasRun && timeText(run.milliseconds), kind.startsWith("for") && summary)
       : flow
         ? flowSize(flow)
         : summary || kind,
