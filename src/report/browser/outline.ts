@@ -38,9 +38,10 @@ export function startOutline(plan: Plan): void {
       stops[next]?.focus();
     } else if (event.key === "Enter" && place === 0) {
       event.preventDefault();
-      const found = stops.filter(({ dataset }) => dataset.item);
-      const byName = found.find(({ title }) => title.toLowerCase().includes(search.value.trim().toLowerCase()));
-      (byName ?? found.at(0))?.click();
+      bestOf(
+        stops.filter(({ dataset }) => dataset.item),
+        search.value.trim().toLowerCase(),
+      )?.click();
     }
   });
   find("#outline").addEventListener("focusin", ({ target }) => makeTabStop(target as Element));
@@ -51,6 +52,12 @@ export function clearSearch(): void {
   search.value = "";
   search.dispatchEvent(new Event("input"));
 }
+
+/** A name that starts so, or else one that has it, comes before a step that only has such a column. */
+const bestOf = (entries: readonly HTMLElement[], query: string): HTMLElement | undefined =>
+  entries.find(({ title }) => title.toLowerCase().startsWith(query)) ??
+  entries.find(({ title }) => title.toLowerCase().includes(query)) ??
+  entries.at(0);
 
 /** A column is found at the steps that make it, not at all those that pass it on. */
 function matches({ title, tables = [] }: Item, query: string, plan: Plan): boolean {
