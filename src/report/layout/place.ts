@@ -31,7 +31,7 @@ export function place(sketch: Sketch, leftOut: ReadonlySet<number>, spacing: Spa
     const [narrowest] = aligned.sort((a, b) => a.width - b.width);
     return inWrittenOrder(narrowest.width < balanced.width * 0.85 ? narrowest : balanced);
   } catch {
-    // dagre recurses along a chain, and runs out of stack near 1,000 steps. A run should not lose its report to that.
+    // dagre recurses along a chain, and runs out of stack past 1,000 steps or so. That must not cost the report.
     return inOneColumn(sketch);
   }
 }

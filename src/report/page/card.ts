@@ -47,7 +47,7 @@ export function drawCard(card: Card, { x, y, width, height }: Box): Markup {
       <rect class="tile" x="8" y="9" width="26" height="26" rx="6"/>
       ${iconAt(icon, 13, 14)}
       <svg x="${TEXT_LEFT}" width="${room + TEXT_RIGHT / 2}" height="${height}">
-        <text class="name" y="20">${labelOf(title, room / TITLE_SIZE)}</text>
+        <text class="name" y="20">${labelOf(title, room / TITLE_SIZE)}</text>${" "}
         <text class="caption" y="35">${labelOf(caption, room / CAPTION_SIZE)}</text>
       </svg>
       ${bar && html`<path class="bar ${bar}" d="M8 ${height}H${width - 8}"/>`}

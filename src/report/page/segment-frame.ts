@@ -40,7 +40,7 @@ export function drawHeading(id: string, segment: SegmentDescription, box: Box): 
     <g id="${id}" class="item heading" transform="translate(${x} ${y})" tabindex="0" role="button"
       aria-label="${dotted(title, remark)}">
       <rect class="ring" x="2" y="2" width="${width - 4}" height="${HEADING_HEIGHT - 4}" rx="10"/>
-      <text class="name" x="${PADDING + 2}" y="16">${title}</text>
+      <text class="name" x="${PADDING + 2}" y="16">${title}</text>${" "}
       <text class="cost" x="${width - PADDING}" y="16">${remark}</text>
     </g>`;
 }
