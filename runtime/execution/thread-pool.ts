@@ -64,8 +64,9 @@ export class ThreadPool {
 
   startWorkers(): void {
     while (this.size < this.#threads && this.#stopped === undefined) {
-      // The host's flags may name loaders, which a worker does not need.
-      const worker = new Worker(workerSource, { eval: true, workerData: this.#heap.shared, execArgv: [], env: {} });
+      // The host's flags may name loaders, which a worker does not need. Without this one, Node parses the text twice.
+      const execArgv = ["--input-type=commonjs"];
+      const worker = new Worker(workerSource, { eval: true, workerData: this.#heap.shared, execArgv, env: {} });
       const helper: Helper = { worker, tasks: [], warm: false };
       worker.on("message", (reply: WorkerReply) => this.#hear(helper, reply));
       worker.on("error", (cause) => this.#stop(workerDied(cause.message, cause)));

@@ -6,10 +6,9 @@ import { fileURLToPath } from "node:url";
 import type { ts as TypeScript } from "ts-morph";
 import { CompileError } from "../../dsl/errors.js";
 import { counted, printable } from "../../dsl/wording.js";
+import { Project, ts } from "../ts-morph.js";
 
 const require = createRequire(import.meta.url);
-// Importing it would have Node scan its whole bundle for exports first.
-const { Project, ts } = require("ts-morph") as typeof import("ts-morph");
 
 /** Where ts-morph pretends that its copy of the standard library is. */
 const LIBRARY_FOLDER = "/node_modules/typescript/lib";

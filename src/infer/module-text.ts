@@ -1,6 +1,7 @@
-import { type CodeBlockWriter, IndentationText, Project } from "ts-morph";
+import type { CodeBlockWriter } from "ts-morph";
 import { type ColumnType, describeType } from "../../dsl/columns/column-type.js";
 import { printable } from "../../dsl/wording.js";
+import { IndentationText, Project } from "../ts-morph.js";
 
 export interface InferredColumn {
   readonly name: string;

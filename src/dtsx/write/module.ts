@@ -1,13 +1,8 @@
-import { createRequire } from "node:module";
 import type { SourceFile } from "ts-morph";
 import * as rowfuse from "../../../dsl/index.js";
+import { IndentationText, Project, SyntaxKind, ts } from "../../ts-morph.js";
 import { Code, codeOf, comment, type Value } from "./code.js";
 import { camelCase, Names } from "./names.js";
-
-// Importing it would have Node scan its whole bundle for exports first.
-const { Project, SyntaxKind, IndentationText, ts } = createRequire(import.meta.url)(
-  "ts-morph",
-) as typeof import("ts-morph");
 
 const KEYWORDS = `arguments async await break case catch class const continue debugger default delete do else enum eval export
   exports extends false finally for function if implements import in instanceof interface let module new null package private
