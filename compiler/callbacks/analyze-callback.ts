@@ -5,6 +5,7 @@ import { type ArgumentUses, usesOfArgument } from "./argument-uses.js";
 import type { CallbackProblem } from "./callback-problem.js";
 import { closureReasonOf } from "./closure-reason.js";
 import { ColumnValues } from "./column-values.js";
+import { likelyNameKeeper, withNameKeeper } from "./name-keeper.js";
 import { operatorProblem } from "./operator-problems.js";
 import { parseCallback } from "./parse-callback.js";
 import { Scopes } from "./scopes.js";
@@ -20,6 +21,8 @@ export interface CallbackAnalysis {
   closureReason?: string;
   /** The globals a self-contained callback names. */
   globals: readonly string[];
+  /** A name that it captures, which must prove to be the helper of a bundler that keeps names. `text` has its own. */
+  nameKeeper?: string;
   /** The members that a self-contained callback names, other than columns. The program may have patched them in. */
   members: readonly string[];
   /** Self-contained, and the same inputs give the same result, so that results can be cached. */
@@ -57,14 +60,24 @@ export function analyzeCallback(source: string, options: CallbackOptions): Callb
     ...(options.allowAsync ? [] : formProblems(tree.root)),
     ...bodyProblems(tree, scopes, row, options),
   ];
-  const closureReason = closureReasonOf(parsed, scopes);
+  const nameKeeper = likelyNameKeeper(tree, scopes);
+  const closureReason = closureReasonOf(parsed, scopes, nameKeeper);
   if (closureReason !== undefined)
     return { reads, closureReason, globals: [], members: [], deterministic: false, problems };
   const members = memberNames(tree, row, columnNames);
   const isRandom = drawsRandomNumbers(tree, scopes);
   // A promise or an iterator can't be handed out twice.
   const deterministic = !(isRandom || tree.root.async || tree.root.generator);
-  return { reads, text, globals: freeNames(scopes), members, deterministic, isRandom, problems };
+  return {
+    reads,
+    text: nameKeeper === undefined ? text : withNameKeeper(text, nameKeeper),
+    globals: freeNames(scopes).filter((name) => name !== nameKeeper),
+    nameKeeper,
+    members,
+    deterministic,
+    isRandom,
+    problems,
+  };
 }
 
 function freeNames(scopes: Scopes): string[] {

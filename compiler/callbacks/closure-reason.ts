@@ -10,15 +10,20 @@ const HOST_GLOBAL = /^(Date|Intl|Buffer|Promise|Symbol|console|crypto|fetch|glob
 const IMPORT_HOLDER = /^(_[a-zA-Z]\w*|__vi(te_ssr)?_import_\d+__)$/;
 
 /** Why the callback's text might not behave like the callback itself, or undefined if it is self-contained. */
-export function closureReasonOf({ tree, parsesInStrictMode }: ParsedCallback, scopes: Scopes): string | undefined {
+export function closureReasonOf(
+  { tree, parsesInStrictMode }: ParsedCallback,
+  scopes: Scopes,
+  nameKeeper: string | undefined,
+): string | undefined {
   if (scopes.unsettledBy) return `uses ${scopes.unsettledBy}`;
-  const outsiders = scopes.free.filter(({ name }) => !isPureGlobal(name));
+  const free = scopes.free.filter(({ name }) => name !== nameKeeper);
+  const outsiders = free.filter(({ name }) => !isPureGlobal(name));
   const captured = outsiders.filter(({ name }) => !HOST_GLOBAL.test(name));
   if (captured.length > 0) return `captures ${listOf(captured.map((reference) => nameAsWritten(reference, tree)))}`;
   if (outsiders.length > 0) return `uses ${listOf(outsiders.map(({ name }) => name))}`;
   return (
     firstReason(tree.nodes, (node) => outsideContextUse(node, tree)) ??
-    firstReason(scopes.free, (global) => impureUseOf(global, tree)) ??
+    firstReason(free, (global) => impureUseOf(global, tree)) ??
     ownNameUse(tree, scopes) ??
     sloppyArgumentsUse(tree, scopes) ??
     (parsesInStrictMode ? undefined : "is not valid in strict mode")

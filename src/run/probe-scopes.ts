@@ -1,10 +1,13 @@
 import type { Runtime, Session } from "node:inspector";
+import { isNameKeeper } from "../../compiler/callbacks/name-keeper.js";
 
 type AnyFunction = (...parameters: never[]) => unknown;
 
 export interface ScopeRequest {
   readonly fn: AnyFunction;
   readonly names: readonly string[];
+  /** Counts as shadowed unless it is the helper of a bundler that keeps names. */
+  readonly nameKeeper?: string;
 }
 
 /** An entry of `[[Scopes]]`. Except in the global scope and `with`, `object` is a plain copy of the variables. */
@@ -28,8 +31,8 @@ const NATIVE_TEXT = /^function (get )?\w+\(\) \{ \[native code\] \}$/;
  * Where that can't be told, the answer is all of them, which only costs the callback its place on the workers.
  */
 export async function shadowedNames(requests: readonly ScopeRequest[]): Promise<string[][]> {
-  const allShadowed = requests.map(({ names }) => [...names]);
-  if (requests.every(({ names }) => names.length === 0)) return allShadowed;
+  const allShadowed = requests.map(({ names, nameKeeper }) => names.concat(nameKeeper ?? []));
+  if (allShadowed.every((names) => names.length === 0)) return allShadowed;
   let session: Session | undefined;
   try {
     const inspector = await import("node:inspector");
@@ -37,9 +40,15 @@ export async function shadowedNames(requests: readonly ScopeRequest[]): Promise<
     session = new inspector.Session();
     session.connect();
     const scopesOf = scopeReader(session);
-    return requests.map(({ fn, names }) => {
+    return requests.map(({ fn, nameKeeper }, index) => {
+      const names = allShadowed[index];
       const scopes = names.length > 0 && isPlainFunction(fn) ? scopesOf(fn) : undefined;
-      return names.filter((name) => scopes?.some((scope) => mayDefine(scope, name)) ?? true);
+      if (scopes === undefined) return names;
+      return names.filter((name) => {
+        const scope = scopes.find((scope) => mayDefine(scope, name));
+        if (name !== nameKeeper) return scope !== undefined;
+        return !isNameKeeper(scope && Object.getOwnPropertyDescriptor(scope.object, name)?.value);
+      });
     });
   } catch {
     // Node was built without the inspector, its use is forbidden, or this module runs in a `vm` context.

@@ -47,7 +47,11 @@ export async function probe(
 export async function findShadowedGlobals({ steps }: Graph): Promise<Facts["shadowedGlobals"]> {
   const callbacks = steps.flatMap(({ behavior }) => behavior.callbacks);
   const shadowed = await shadowedNames(
-    callbacks.map((callback) => ({ fn: callback.function as RowCallback, names: callback.analysis.globals })),
+    callbacks.map((callback) => ({
+      fn: callback.function as RowCallback,
+      names: callback.analysis.globals,
+      nameKeeper: callback.analysis.nameKeeper,
+    })),
   );
   for (const [index, { analysis }] of callbacks.entries()) shadowed[index].push(...patchedMembers(analysis.members));
   return new Map(steps.map(({ id, behavior }) => [id, shadowed.splice(0, behavior.callbacks.length)]));

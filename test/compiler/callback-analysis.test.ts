@@ -103,7 +103,7 @@ describe("closures", () => {
     ["double(row) { return double(row); }", "captures `double`"],
     ["() => arguments[0]", "captures `arguments`"],
     ["() => (0, _dep.k)(__vi_import_0__.j)", "captures `k` and `j`"],
-    ['() => __name(() => 1, "one")', "captures `__name`"],
+    ['() => [__name(() => 1, "one"), __name]', "captures `__name`"],
     ["() => Date.now()", "uses `Date`"],
     ["() => this.rate", "uses `this`"],
     ["scale() { return this.rate; }", "uses `this`"],
