@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { tmpdir } from "node:os";
 import { SpillFolder } from "../commit/spill-folder.js";
 import type { Heap } from "../memory/heap.js";
@@ -64,6 +65,8 @@ export class ExecutionContext {
     this.window = 3 * tuning.threads + 2;
     this.onProgress = onProgress;
     this.signal = this.#closing.signal;
+    // Each source and spill file may listen.
+    setMaxListeners(0, this.signal);
     this.#userSignal = signal;
     this.#engine = engine;
     this.heap = engine.heap;

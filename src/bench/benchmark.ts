@@ -1,4 +1,5 @@
 import { checkTask, type Task } from "../../dsl/workflow/task.js";
+import { asGuest } from "../run/guest.js";
 import type { RunOptions } from "../run/options.js";
 import type { BenchmarkReport } from "./benchmark-report.js";
 
@@ -32,5 +33,5 @@ export interface BenchmarkOptions
  */
 export async function benchmark(task: Task, options: BenchmarkOptions = {}): Promise<BenchmarkReport> {
   const checked = checkTask(benchmark, task);
-  return (await import("./run-benchmark.js")).runBenchmark(checked, options);
+  return asGuest(options, async (options) => (await import("./run-benchmark.js")).runBenchmark(checked, options));
 }

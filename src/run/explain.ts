@@ -2,6 +2,7 @@ import { explainPlan } from "../../compiler/explain/explain.js";
 import { DataFlow } from "../../dsl/flow/data-flow.js";
 import { checkTask, type Task } from "../../dsl/workflow/task.js";
 import { invalidOption } from "../../runtime/values/sizes.js";
+import { asGuest } from "./guest.js";
 import { planLoneFlow } from "./lone-flow.js";
 import type { RunOptions } from "./options.js";
 
@@ -20,8 +21,14 @@ export interface ExplainOptions extends RunOptions {
  * @example await writeFile("plan.html", await explain(flow, { format: "html" }));
  */
 export async function explain(given: Task, options: ExplainOptions = {}): Promise<string> {
-  const { code = false, format = "text", ...runOptions } = options;
   const task = checkTask(explain, given);
+  return asGuest(options, (options) => explanationOf(task, options));
+}
+
+async function explanationOf(
+  task: Task,
+  { code = false, format = "text", ...runOptions }: ExplainOptions,
+): Promise<string> {
   if (!FORMATS.includes(format)) throw invalidOption("format", format, `Give one of ${FORMATS.join(", ")}.`);
   if (format !== "text") return (await import("../report/plan-report.js")).planReport(task, runOptions, format);
   if (!(task instanceof DataFlow)) return (await import("./workflow/examine.js")).explainTask(task, runOptions, code);

@@ -117,7 +117,7 @@ export function tuningOf(options: RunOptions): Tuning {
   };
 }
 
-function refuseWrongKinds({ params, cwd, mapPaths, signal, onProgress }: RunOptions): void {
+export function refuseWrongKinds({ params, cwd, mapPaths, signal, onProgress }: RunOptions): void {
   if (params !== undefined && (params === null || typeof params !== "object" || Symbol.iterator in params))
     throw invalidOption("params", params, "Give an object.");
   if (cwd !== undefined && typeof cwd !== "string") throw invalidOption("cwd", cwd, "Give a folder's path as text.");

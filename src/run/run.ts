@@ -5,6 +5,7 @@ import type { Flow, Sink } from "../../dsl/flow/flow.js";
 import { FlowBuilder, linkOf } from "../../dsl/flow/flow-builder.js";
 import { checkTask, type Task } from "../../dsl/workflow/task.js";
 import { Secrets } from "../../runtime/values/secrets.js";
+import { asGuest } from "./guest.js";
 import { jobOf, runLoneFlow } from "./lone-flow.js";
 import { type RunOptions, tuningOf, type WorkflowOptions } from "./options.js";
 import { oversightOf, type Watching } from "./oversight.js";
@@ -19,7 +20,7 @@ import { WorkflowError, type WorkflowReport } from "./workflow/workflow-report.j
 export function run(task: DataFlow, options?: RunOptions): Promise<RunReport>;
 export function run(task: Task, options?: WorkflowOptions): Promise<WorkflowReport>;
 export async function run(task: Task, options: WorkflowOptions = {}): Promise<RunReport | WorkflowReport> {
-  return runWatched(checkTask(run, task), options, {});
+  return asGuest(options, (options) => runWatched(checkTask(run, task), options, {}));
 }
 
 /**
@@ -29,7 +30,8 @@ export async function run(task: Task, options: WorkflowOptions = {}): Promise<Ru
 export async function collect<Row>(flow: Flow<Row>, options: RunOptions = {}): Promise<Row[]> {
   const rows: Row[] = [];
   const sink = new FlowBuilder(linkOf(flow, collect), {}).to(new Endpoint({ kind: "array", rows })).named("collect");
-  await runWatched(dataFlow("collect", [sink as unknown as Sink]), options, {}, { discardsLooseEnds: true });
+  const task = dataFlow("collect", [sink as unknown as Sink]);
+  await asGuest(options, (options) => runWatched(task, options, {}, { discardsLooseEnds: true }));
   return rows;
 }
 

@@ -76,5 +76,5 @@ test("events tell each task's way, with its pass", async () => {
 test("a listener that throws stops the run with its error", async () => {
   const { ran, note } = recorder();
   const { error } = await outcomeOf([note("a")], { onEvent: () => JSON.parse("{") });
-  expect([error.name, ran]).toEqual(["SyntaxError", []]);
+  expect([error.code, error.cause.name, ran]).toEqual(["callback_error", "SyntaxError", []]);
 });

@@ -1,6 +1,7 @@
 import type { Secrets } from "../../../runtime/values/secrets.js";
 import type { WorkflowEvent } from "../../../runtime/workflow/job.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
+import { callListener } from "../call-listener.js";
 import type { FlowResult, StepReport } from "../report.js";
 import type { TaskReport, WorkflowReport } from "./workflow-report.js";
 
@@ -53,22 +54,12 @@ export class EventStream {
     if (details.outcome !== undefined) tally[FIELD_OF_OUTCOME[details.outcome]]++;
     tally.milliseconds = sum(tally.milliseconds, details.milliseconds ?? 0);
     const said = message === undefined ? {} : { message: secrets.mask(message) };
-    const fail = (error: unknown) => {
+    const tell = () =>
+      onEvent?.({ time: new Date().toISOString(), type, task: secrets.mask(task), ...details, ...said });
+    callListener("onEvent", tell, (error) => {
       this.failure ??= { error };
       stop();
-    };
-    try {
-      const result: unknown = onEvent?.({
-        time: new Date().toISOString(),
-        type,
-        task: secrets.mask(task),
-        ...details,
-        ...said,
-      });
-      if (result instanceof Promise) result.catch(fail);
-    } catch (error) {
-      fail(error);
-    }
+    });
   }
 
   addFlow(plan: TaskPlan, { steps, skipped, ranBecause }: FlowResult): void {

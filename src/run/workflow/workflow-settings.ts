@@ -34,6 +34,7 @@ export function settingsOf(task: Task, options: WorkflowOptions) {
     throw invalidOption("fixed", fixed, "It goes with resume. Without that, the workflow starts again.");
   if (onEvent !== undefined && typeof onEvent !== "function")
     throw invalidOption("onEvent", onEvent, "Give a function.");
+  flagOf("optimize", flows.optimize);
   const limit = concurrency === undefined ? undefined : new Turns(countOf("concurrency", concurrency, 1));
   return {
     flows,
