@@ -20,7 +20,8 @@ import type { Callback, ColumnName, WithColumns } from "./row-types.js";
 import type { ErrorOutput, ErrorRow, FailOrRedirect, NoMatchOutput, NullFor, Route } from "./side-outputs.js";
 
 /** A flow whose columns unite with `Row`. */
-type Uniting<Row, Other> = Flow<Other> & UnionCheck<Row, Other>;
+// From the methods of a flow that has side outputs, TypeScript 5.9 would infer a row in which every column is nullable.
+type Uniting<Row, Other> = { readonly "~row": Other } & NoInfer<Flow<Other>> & UnionCheck<Row, Other>;
 
 type BadCount = "0" | `-${string}` | `${string}.${string}`;
 
