@@ -1,23 +1,23 @@
 // Builds dist/: the library and CLI as bundles, with the WebAssembly kernels and the worker's code inside them.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { assembleKernels } from "./assemble-kernels.js";
+import { licencesOf, portablePackages } from "./embed-packages.js";
 import { hashSource } from "./hash-source.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 
-const common = { bundle: true, platform: "node", target: "node20.19", packages: "external", logLevel: "warning" };
+const common = { bundle: true, platform: "node", target: "node20.19", metafile: true, logLevel: "warning" };
 
+// A worker is started from text, so it has no folder to find packages from. It includes those that it needs.
 const worker = await build({
   ...common,
   entryPoints: ["runtime/execution/worker-entry.ts"],
-  // A worker is started from text, so it has no folder to find packages from.
-  packages: "bundle",
   banner: { js: `/* This includes fuzzball.\n${readFileSync("node_modules/fuzzball/LICENSE.md", "utf8")}*/` },
   minify: true,
   write: false,
@@ -37,9 +37,11 @@ const embedded = {
   "embedded:kernels": Buffer.from(await assembleKernels()).toString("base64"),
 };
 
-await build({
+const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const library = await build({
   ...common,
-  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts", apart: "src/apart/index.ts" },
+  external: Object.keys({ ...dependencies, ...peerDependencies }),
+  entryPoints: { index: "src/package-entry.ts", cli: "src/cli/main.ts", apart: "src/apart/index.ts" },
   outdir: "dist",
   format: "esm",
   splitting: true,
@@ -48,6 +50,7 @@ await build({
   minifySyntax: true,
   lineLimit: 200,
   plugins: [
+    portablePackages,
     {
       // Files are put in chunks by which entries reach them, and each chunk costs a moment at start-up. If all that
       // loads on demand reaches the whole library, the library stays in one chunk.
@@ -75,6 +78,9 @@ await build({
     },
   ],
 });
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([worker, library]));
+// Under a loader such as tsx, Node 20 gives a .cts file a require() that cannot load an ES module. This one can.
+writeFileSync("dist/index.cjs", 'module.exports = module.require("./index.js");\n');
 chmodSync("dist/cli.js", 0o755);
 
 const tsc = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");

@@ -79,7 +79,8 @@ export interface Tedious {
 /** Each is the very copy that mssql uses. */
 export async function loadTedious(): Promise<Tedious> {
   const { ConnectionPool } = await loadPeer<Pick<Tedious, "ConnectionPool">>("mssql", "SQL Server");
-  const fromMssql = createRequire(createRequire(import.meta.url).resolve("mssql"));
+  // A CommonJS bundle has no import.meta.url.
+  const fromMssql = createRequire(createRequire(import.meta.url ?? __filename).resolve("mssql"));
   const fromTedious = createRequire(fromMssql.resolve("tedious"));
   return {
     ConnectionPool,

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import yauzl from "yauzl";
 import { RunError } from "../../../dsl/errors.js";
 import { readXml, unreadable } from "./xml.js";
 
@@ -95,7 +97,6 @@ async function readFolder(folder: string, place: readonly string[]): Promise<Pro
 }
 
 async function unpack(path: string): Promise<ProjectFiles> {
-  const [{ default: yauzl }, { buffer }] = await Promise.all([import("yauzl"), import("node:stream/consumers")]);
   const zip = await yauzl.fromBufferPromise(await readFile(path));
   const files = new Map<string, Uint8Array>();
   let bytes = 0;
