@@ -15,6 +15,7 @@ import { raw } from "./raw.js";
 import { scale } from "./scale.js";
 import { spill } from "./spill.js";
 import { startup } from "./startup.js";
+import { types } from "./types.js";
 import { xml } from "./xml.js";
 
 /**
@@ -30,6 +31,7 @@ export const sections = {
   scale,
   spill,
   startup,
+  types,
   dialects,
   expressions,
   other,
