@@ -135,8 +135,8 @@ test("twenty runs at once, with one signal, keep apart and raise no warning", as
 
 test("300 runs in a row fit in the address space of a few, though their reports and errors are kept", async () => {
   const { cwd } = projectWith({ "main.mjs": programText("many-runs.js") });
-  // Each run reserves 10 GB.
-  const { codes, megabytes } = jsonFrom(await shell(cwd, `ulimit -v ${200 * 2 ** 20}; exec node main.mjs`));
+  // 60 GB. Each run reserves from 2 to 10 GB, depending on the processor.
+  const { codes, megabytes } = jsonFrom(await shell(cwd, `ulimit -v ${60 * 2 ** 20}; exec node main.mjs`));
   expect(codes).toEqual({ done: 180, callback_error: 120 });
   expect(megabytes).toBeLessThan(400);
 });
