@@ -18,12 +18,7 @@ async function bundled(program, file, flags, files = {}) {
     const filter = (path) => !path.endsWith("types");
     cpSync(join(ROOT, part), join(project.cwd, "node_modules/rowfuse", part), { recursive: true, filter });
   }
-  install(
-    project.cwd,
-    ...Object.keys(JSON.parse(project.read("node_modules/rowfuse/package.json")).dependencies).filter(
-      (name) => !name.startsWith("@"),
-    ),
-  );
+  install(project.cwd, ...Object.keys(JSON.parse(project.read("node_modules/rowfuse/package.json")).dependencies));
   const target = folderWith(files);
   const esbuild = `${tool("esbuild")} main.js --bundle --platform=node --minify ${flags} --log-level=warning`;
   const outcome = await shell(project.cwd, `${esbuild} --outfile='${join(target.cwd, file)}'`);
@@ -65,6 +60,7 @@ describe.each([
       fuzzy: ["Vega Pump"],
       terms: ["bike 2"],
       scripts: ["ガ頭"],
+      page: true,
       ftp: expect.stringContaining("Closed for stocktaking"),
       sqlite: "Run: npm install libsql",
     });

@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { ROOT } from "../src/command.js";
 import { folderWith } from "../support/folder.js";
 
@@ -12,8 +12,8 @@ export const tool = (name) => `'${join(ROOT, "node_modules/.bin", name)}'`;
 
 /** Links installed packages, or this one, into a folder's node_modules. */
 export function install(cwd, ...names) {
-  mkdirSync(join(cwd, "node_modules"), { recursive: true });
   for (const name of names) {
+    mkdirSync(dirname(join(cwd, "node_modules", name)), { recursive: true });
     symlinkSync(name === "rowfuse" ? ROOT : join(ROOT, "node_modules", name), join(cwd, "node_modules", name));
   }
 }

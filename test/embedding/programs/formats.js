@@ -37,6 +37,7 @@ async function main([mailPort, ftpPort]) {
     ),
     terms: await read(texts("Two bikes.", "A bike.").termExtraction("text")),
     scripts: await read(texts("が头").characterMap("text", "katakana").characterMap("text", "traditionalChinese")),
+    page: (await rowfuse.explain(dataFlow("drawn", [texts("a").discard()]), { format: "html" })).includes("<svg"),
     ftp: await run(files.receive("a", "in")).catch(({ reason }) => reason),
     sqlite: await roundTrip(db.table("a", { create: true }), db.table("a", columns)).catch(({ hint }) => hint),
   };
