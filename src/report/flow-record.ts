@@ -81,15 +81,17 @@ export class FlowRecord {
 }
 
 /**
- * Samples have only the columns that the flow uses anyway, since a database's others are neither fetched nor checked.
- * A reference in a database may not be read at all.
+ * Samples have the columns that the flow uses anyway, so that its plan stays as it is, or all where it uses none. Those
+ * of a database would then be fetched and checked, which could fail it. A reference there may not be read at all.
  */
 function tapsOn(graph: Graph, limit: number): Tap[] {
+  const readsDatabase = graph.steps.some(({ behavior }) => behavior.database?.does === "read");
   return withUnusedPruned(graph).steps.flatMap(({ id, live, behavior: { outputs, database } }) =>
     Object.keys(outputs).flatMap((port) => {
       if (port === "table" || (database?.does === "read" && database.reference !== undefined)) return [];
       const why = port === "errors" ? namesOf(outputs.errors).filter((name) => name.startsWith("error_")) : [];
-      return { edge: { step: id, port }, columns: keeping(outputs[port], [...namesOf(live[port]), ...why]), limit };
+      const shown = live[port].length > 0 || readsDatabase ? live[port] : outputs[port];
+      return { edge: { step: id, port }, columns: keeping(outputs[port], [...namesOf(shown), ...why]), limit };
     }),
   );
 }

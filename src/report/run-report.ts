@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { FailureDescription, RunDescription } from "../../compiler/explain/description.js";
 import type { Graph } from "../../compiler/graph/graph.js";
 import { planTasks } from "../../compiler/workflow/plan-tasks.js";
-import { CancelledError, CompileError, RowfuseError, RunError } from "../../dsl/errors.js";
+import { amended, CancelledError, CompileError, RowfuseError, RunError } from "../../dsl/errors.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import { invalidOption } from "../../runtime/values/sizes.js";
 import type { FlowJob } from "../run/flow-job.js";
@@ -96,8 +96,9 @@ function runOf(ending: Ending, started: string, milliseconds: number, showsValue
 }
 
 function failureOf(error: unknown, showsValues: boolean): FailureDescription {
-  const message = showsValues ? String((error as Error)?.message ?? error) : undefined;
-  if (!(error instanceof RowfuseError)) return { code: "error", message };
+  if (!(error instanceof RowfuseError)) return { code: "error", message: showsValues ? String(error) : undefined };
   const { code, task, step, file, line, column } = error;
+  // The page names the step's line itself, without the folders of this machine.
+  const message = showsValues ? amended(error, { location: undefined }).message : undefined;
   return { code, task, step, file, line, column, message };
 }

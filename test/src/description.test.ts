@@ -93,7 +93,7 @@ describe("a run's description", () => {
       failure: { code: "invalid_value", step: "read", file: "in.csv", line: 3, column: "id" },
     });
     expect(plain.text).not.toContain("private");
-    expect((await reported(task, folder, { samples: 1 })).run.failure.message).toContain('"private"');
+    expect((await reported(task, folder, { samples: 1 })).run.failure.message).toMatch(/^[^/]*"private"[^/]*$/);
     expect((await reported(task, folder, { signal: AbortSignal.abort() })).run.status).toBe("cancelled");
     expect(folder.list()).toEqual(["in.csv", REPORT]);
   });
@@ -125,6 +125,7 @@ describe("a run's description", () => {
     const { task } = await reported(workflow("all", [loop, rescue]), folder, { samples: 2 });
     const [each, skipped] = [task.tasks[0].tasks[0], task.tasks[1]];
     expect([each.run.succeeded, each.flow.steps[0].outputs[0].run.rows]).toEqual([2, 3]);
+    expect(each.flow.steps[0].outputs[0].run.sample).toEqual({ columns: ["n"], rows: [["1"], ["2"]] });
     expect(skipped).toMatchObject({
       after: [{ task: "all/files", on: "failure" }],
       run: { skipped: 1 },
