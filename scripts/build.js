@@ -1,7 +1,7 @@
 // Builds dist/: the library and CLI as bundles, with the WebAssembly kernels and the worker's code inside them.
 import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -38,9 +38,10 @@ const embedded = {
 };
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const external = Object.keys({ ...dependencies, ...peerDependencies });
 const library = await build({
   ...common,
-  external: Object.keys({ ...dependencies, ...peerDependencies }),
+  external,
   entryPoints: { index: "src/package-entry.ts", cli: "src/cli/main.ts", apart: "src/apart/index.ts" },
   outdir: "dist",
   format: "esm",
@@ -56,12 +57,14 @@ const library = await build({
       // loads on demand reaches the whole library, the library stays in one chunk.
       name: "one-core",
       setup(bundler) {
-        bundler.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
-          if (kind !== "dynamic-import") return undefined;
-          return { path: relative(".", join(resolveDir, path)).replaceAll("\\", "/"), namespace: "on-demand" };
+        bundler.onResolve({ filter: /./ }, ({ kind, path, resolveDir }) => {
+          const isExternal = isBuiltin(path) || external.some((name) => `${path}/`.startsWith(`${name}/`));
+          if (kind !== "dynamic-import" || isExternal) return undefined;
+          const fromRoot = path.startsWith(".") ? `./${relative(".", join(resolveDir, path))}` : path;
+          return { path: fromRoot.replaceAll("\\", "/"), namespace: "on-demand" };
         });
         bundler.onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
-          contents: `import "./src/index.js"; export * from ${JSON.stringify(`./${path}`)};`,
+          contents: `import "./src/index.js"; export * from ${JSON.stringify(path)};`,
           resolveDir: ".",
         }));
       },

@@ -1,6 +1,7 @@
-// Most dependencies are imported by dist/. Those that would break in a user's bundle are built into it instead: in an
-// ES module bundle `require("fs")` throws, and in a CommonJS one `import.meta.url` is undefined.
-import { readdirSync, readFileSync } from "node:fs";
+// dist/ imports its dependencies, and includes any devDependency that it uses. Those are the large packages of which
+// little is used, and those that would break in a user's bundle: in an ES module bundle `require("fs")` throws, and in
+// a CommonJS one `import.meta.url` is undefined.
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 
@@ -26,9 +27,11 @@ export function licencesOf(builds) {
   const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
     const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    if (licence === undefined) throw new Error(`${name} has no licence file.`);
-    return `${name} ${version}\n\n${readFileSync(join(folder, licence), "utf8").trim()}\n`;
+    const paths = readdirSync(folder, { recursive: true }).filter((path) => /^[^/]*licen[cs]e/i.test(path));
+    const files = paths.filter((path) => statSync(join(folder, path)).isFile());
+    if (files.length === 0) throw new Error(`${name} has no licence file.`);
+    const texts = files.sort().map((file) => readFileSync(join(folder, file), "utf8").trim());
+    return `${name} ${version}\n\n${texts.join("\n\n")}\n`;
   });
   return notices.join("\n----\n\n");
 }

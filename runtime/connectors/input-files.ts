@@ -57,7 +57,7 @@ export function totalSize(files: readonly InputFile[]): number | undefined {
 }
 
 async function expand(pattern: string, folder: string): Promise<string[]> {
-  const { glob, convertPathToPattern } = await import("./globbing.js");
+  const { glob, convertPathToPattern } = await import("tinyglobby");
   // The search starts below the folders that have no wildcard: given `..`, the library misses the starting folder.
   const wildcard = pattern.search(/[*?]/);
   const root = dirname(pattern.slice(0, wildcard + 1));
