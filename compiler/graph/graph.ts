@@ -226,6 +226,8 @@ export interface Graph {
   readonly fuses: boolean;
   /** Set if its run must change nothing: no state is saved, and no index. */
   readonly isDry?: boolean;
+  /** The steps of a dry run that the user has allowed their side effects. */
+  readonly allowed?: readonly string[];
 }
 
 /** The steps that read each edge, by `edgeKey`. A step that reads an edge twice is there twice. */

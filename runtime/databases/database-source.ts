@@ -24,6 +24,7 @@ export interface SourceSettings {
   readonly columns: readonly GuardedColumn[];
   /** Whether the compiler has a choice to make that depends on its size. */
   readonly needsStatistics: boolean;
+  readonly mustNotWrite: boolean;
   /** Set for a lookup's reference. */
   readonly reference?: { readonly needsOrder: boolean; readonly query?: Sql };
 }
@@ -89,7 +90,7 @@ export class DatabaseSource implements SourceConnector<Selection> {
   }
 
   read(selection: Selection, request: ReadRequest): AsyncIterable<Delivery> {
-    const { columns, reference } = this.#settings;
+    const { columns, reference, mustNotWrite } = this.#settings;
     const used = selection.usedBy(request.layout.fields);
     const selected = selection.select(used);
     const manner = { isReference: reference !== undefined, isSelected: selected !== undefined };
@@ -97,7 +98,7 @@ export class DatabaseSource implements SourceConnector<Selection> {
     const statement = selected ?? (this.#statements.whole as Sql);
     return streamRows(
       request,
-      (sink, signal) => this.#database.use((connection) => connection.run(statement, sink), signal),
+      (sink, signal) => this.#database.read((connection) => connection.run(statement, sink), { signal, mustNotWrite }),
       (result) => selection.readersOf(selected ? used : columns, result, manner),
     );
   }
@@ -118,8 +119,8 @@ export class DatabaseSource implements SourceConnector<Selection> {
     };
     const { transaction, readsApart } = this.#database;
     // Once a load has begun, another connection could wait for its locks for ever.
-    const lender = transaction.hasBegun && !readsApart ? transaction : this.#database;
-    await lender.use((connection) => connection.run(statement, sink));
+    if (transaction.hasBegun && !readsApart) await transaction.use((connection) => connection.run(statement, sink));
+    else await this.#database.read((connection) => connection.run(statement, sink), this.#settings);
     if (readers === undefined) throw noResult();
   }
 

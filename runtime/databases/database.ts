@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { CancelledError } from "../../dsl/errors.js";
 import { Connection } from "./connection.js";
 import type { Dialect, Driver } from "./dialect.js";
+import { readOnly } from "./read-only.js";
 import { Transaction } from "./transaction.js";
 
 /** One database in one task: its pool of connections, and the transaction that all its loads share. */
@@ -114,6 +115,17 @@ export class Database {
     if (this.shared !== undefined) return this.shared.use((connection) => closingOn(signal, connection, work));
     const connection = await this.acquire();
     return closingOn(signal, connection, work).finally(() => this.#idle.push(connection));
+  }
+
+  /** Like `use`, for work that runs a query of the user's. */
+  read<Result>(
+    work: (connection: Connection) => Promise<Result>,
+    { signal, mustNotWrite }: { signal?: AbortSignal; mustNotWrite: boolean },
+  ): Promise<Result> {
+    return this.use(
+      (connection) => (mustNotWrite ? readOnly(connection, () => work(connection)) : work(connection)),
+      signal,
+    );
   }
 
   /** Like `use`. Probes all start at once, and take turns so as to need one connection. */

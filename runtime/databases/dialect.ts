@@ -166,6 +166,8 @@ export interface Dialect {
   /** The text for the parameter with this number, from 1. */
   placeholder(number: number): string;
   readonly hasOutputParameters?: boolean;
+  /** Begins a transaction in which not even a function can write. Unset where a query cannot anyway, or that is not known. */
+  readonly beginReadOnly?: Sql;
   /** Readers and writers never wait for each other, and a reader sees one moment's rows. */
   readonly hasSnapshots?: boolean;
   /** A query can be put inside another even if it has `with` or `order by`, and keeps its order. */

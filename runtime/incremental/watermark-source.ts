@@ -39,6 +39,7 @@ export interface WatermarkSettings {
   readonly source: string;
   readonly isSameSource: boolean;
   readonly keeping: Keeping;
+  readonly mustNotWrite: boolean;
 }
 
 interface Probed {
@@ -112,7 +113,7 @@ export class WatermarkSource implements SourceConnector<Probed> {
     this.#next = {
       kind: "watermark",
       source,
-      ...(await this.#database.use((connection) => this.#findMarks(connection))),
+      ...(await this.#database.read((connection) => this.#findMarks(connection), this.#settings)),
     };
     return saves
       ? store.save({ name, next: replacing(name, text, () => this.#next as WatermarkState), files })
@@ -157,7 +158,10 @@ export class WatermarkSource implements SourceConnector<Probed> {
     return streamRows(
       request,
       async (sink, signal) => {
-        await this.#database.use((connection) => connection.run(statement, newRowsTo(sink)), signal);
+        await this.#database.read((connection) => connection.run(statement, newRowsTo(sink)), {
+          ...this.#settings,
+          signal,
+        });
         this.#next = { ...this.#next, seen: seen.stored, values: values?.stored };
       },
       (result) => selection.readersOf(used, result, { isReference: false, isSelected: true }),

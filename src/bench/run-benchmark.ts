@@ -1,10 +1,11 @@
 import type { Graph } from "../../compiler/graph/graph.js";
-import { RunError } from "../../dsl/errors.js";
+import { type RowfuseError, RunError } from "../../dsl/errors.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import { invalidOption } from "../../runtime/values/sizes.js";
 import { countOf } from "../../runtime/workflow/limits.js";
 import { dryFlowOf } from "../dry/dry-flow.js";
 import { skippedIn } from "../dry/harmless.js";
+import { callListener } from "../run/call-listener.js";
 import { refuseUnknownOptions, tuningOf } from "../run/options.js";
 import { type FlowResult, rounded } from "../run/report.js";
 import { baselineWriter, holdTo, readBaseline, refuseOtherRows } from "./baseline.js";
@@ -51,12 +52,21 @@ export async function runBenchmark(task: Task, options: BenchmarkOptions): Promi
   const trials = new Trials(flow, runOptions);
   await trials.refuseOneShots();
 
-  const unchecked = await checkAgreement(trials, plans, (plan) => onRun?.({ plan, run: 0 }));
+  let failure: RowfuseError | undefined;
+  function announce(plan: string, run: number): void {
+    callListener(
+      "onRun",
+      () => onRun?.({ plan, run }),
+      (error) => (failure ??= error),
+    );
+    if (failure !== undefined) throw failure;
+  }
+  const unchecked = await checkAgreement(trials, plans, (plan) => announce(plan, 0));
   const timings = plans.map((): Timed[] => []);
   // Plans take turns, so that a machine which gets busier slows them alike.
   for (let run = 1; run <= runs; run++) {
     for (const [index, plan] of plans.entries()) {
-      onRun?.({ plan: plan.name, run });
+      announce(plan.name, run);
       timings[index].push(await timed(trials, plan));
       if (baseline !== undefined) refuseOtherRows(baseline, timings[0][0].rows);
     }

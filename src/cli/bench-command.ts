@@ -50,7 +50,7 @@ function summaryOf({ name, rows, plans, unchecked, skipped, assumptions }: Bench
       : plans.length > 1 && "All plans gave the same rows.",
   ].filter((remark) => typeof remark === "string");
   return [
-    `${printable(name)}: ${formatCount(rows)} rows, ${counted(usual.milliseconds.length, "run")} of each plan\n\n`,
+    `${printable(name)}: ${formatCount(rows)} ${rows === 1 ? "row" : "rows"}, ${counted(usual.milliseconds.length, "run")} of each plan\n\n`,
     tableOf([heading, ...lines], (column) => column === 0 || column === heading.length - 1),
     ...remarks.map((remark, index) => `${index === 0 ? "\n" : ""}${printable(remark)}\n`),
   ].join("");

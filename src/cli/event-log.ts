@@ -10,19 +10,18 @@ interface LogSettings {
   readonly file: string | undefined;
   /** The types of event to print, if not all. */
   readonly shown: readonly WorkflowEvent["type"][] | undefined;
-  beforeLine(): void;
+  print(line: string): void;
 }
 
 const LONGEST_WORD = "succeeded".length;
 
 /** Writes each event at once, so that a kill loses none. */
-export function eventLog({ file, shown, beforeLine }: LogSettings): (event: WorkflowEvent) => void {
+export function eventLog({ file, shown, print }: LogSettings): (event: WorkflowEvent) => void {
   const append = file === undefined ? undefined : appenderTo(file);
   return (event) => {
     append?.(`${JSON.stringify(event)}\n`);
     if (shown?.includes(event.type) === false) return;
-    beforeLine();
-    process.stderr.write(lineOf(event));
+    print(lineOf(event));
   };
 }
 

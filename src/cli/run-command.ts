@@ -1,8 +1,10 @@
+import { resolve } from "node:path";
 import { RunError } from "../../dsl/errors.js";
 import { DataFlow } from "../../dsl/flow/data-flow.js";
 import { descriptorNamedBy, resolveTarget } from "../../runtime/commit/resolve-target.js";
 import { describeThrown } from "../../runtime/values/problem.js";
 import type { Secrets } from "../../runtime/values/secrets.js";
+import { isDevice } from "../../runtime/workflow/targets.js";
 import type { WorkflowOptions } from "../run/options.js";
 import type { RunReport } from "../run/report.js";
 import { runWatched } from "../run/run.js";
@@ -43,6 +45,19 @@ export async function runCommand(
 
   let secrets: Secrets | undefined;
   let bar: ProgressBar | undefined;
+  /** The lines that wait while a viewer has the terminal. */
+  let held: string[] | undefined;
+  function print(line: string): void {
+    bar?.clear();
+    if (held === undefined) process.stderr.write(line);
+    else held.push(line);
+  }
+  function onViewer(isOpen: boolean): void {
+    bar?.hide(isOpen);
+    const lines = held ?? [];
+    held = isOpen ? [] : undefined;
+    for (const line of lines) print(line);
+  }
   async function onDestinations(paths: readonly string[]): Promise<void> {
     const targets = await Promise.all(paths.map((path) => resolveTarget(path).catch(() => path)));
     const descriptors = targets.map(descriptorNamedBy);
@@ -54,22 +69,22 @@ export async function runCommand(
   try {
     const watched: WorkflowOptions = {
       ...command.options,
-      ...(await workflowOptionsOf(task, command, () => bar?.clear())),
+      ...(await workflowOptionsOf(task, command, print)),
       onLineage: await lineageListenerOf(command),
       signal,
       onProgress: (progress) => bar?.show(progress),
     };
     if (watched.report !== undefined) await onDestinations([watched.report]);
     if (command.lineage !== undefined) await onDestinations([command.lineage]);
-    const onViewer = (isOpen: boolean) => bar?.hide(isOpen);
     return await runWatched(task, watched, {
-      onDestinations,
+      async onDestinations(paths) {
+        if (command.lineage !== undefined && !isDevice(command.lineage) && paths.includes(resolve(command.lineage)))
+          throw usageError("--lineage names a file that the pipeline writes.", "Give it a file of its own.");
+        await onDestinations(paths);
+      },
       onViewer,
       modules,
-      onWarning(message) {
-        bar?.clear();
-        process.stderr.write(`rowfuse: warning: ${message}\n`);
-      },
+      onWarning: (message) => print(`rowfuse: warning: ${message}\n`),
       onSecrets: (known) => (secrets = known),
     });
   } catch (error) {
@@ -81,7 +96,10 @@ export async function runCommand(
 
 async function lineageListenerOf({ lineage }: PipelineCommand): Promise<WorkflowOptions["onLineage"]> {
   if (lineage === undefined) return undefined;
-  const listener = (await import("../report/lineage/targets.js")).listenerFor(lineage);
+  const { holdsOtherThings, listenerFor } = await import("../report/lineage/targets.js");
+  const listener = listenerFor(lineage);
+  if (await holdsOtherThings(lineage))
+    throw usageError("--lineage names a file that holds something other than events.", "Give it a file of its own.");
   if (listener === undefined) throw usageError("--lineage takes a file, or an http or https URL.");
   return listener;
 }
@@ -89,11 +107,11 @@ async function lineageListenerOf({ lineage }: PipelineCommand): Promise<Workflow
 async function workflowOptionsOf(
   task: Pipeline["task"],
   command: PipelineCommand,
-  beforeLine: () => void,
+  print: (line: string) => void,
 ): Promise<WorkflowOptions> {
   const { workflowOptions, log, shown } = command;
   if (!(task instanceof DataFlow))
-    return { ...workflowOptions, onEvent: (await import("./event-log.js")).eventLog({ file: log, shown, beforeLine }) };
+    return { ...workflowOptions, onEvent: (await import("./event-log.js")).eventLog({ file: log, shown, print }) };
   const [flag] =
     Object.entries({ ...workflowOptions, log }).find(([, value]) => value !== undefined && value !== false) ?? [];
   if (flag === undefined) return {};

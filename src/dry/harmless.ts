@@ -60,7 +60,7 @@ export function runDry(
   { options, bindings: extra, assume }: DryRun,
   allow: readonly string[],
 ) {
-  return withPlan({ graph, surroundings }, options, {
+  return withPlan({ graph: { ...graph, allowed: allow }, surroundings }, options, {
     isRun: true,
     assume,
     onBound({ sources }) {

@@ -32,6 +32,9 @@ function linesOf(path: string): string[] {
 
 function shown(line: string): string {
   const text = line.trim().slice(0, 2 * LONGEST_LINE);
-  const masked = text.replace(SECRET_LITERAL, `$1${MASK}$1`).replace(LOGIN, MASK).replace(URL_QUERY, MASK);
-  return text.length > LONGEST_LINE ? `${masked.slice(0, LONGEST_LINE)}…` : masked;
+  return text.length > LONGEST_LINE ? `${withoutLiteralSecrets(text).slice(0, LONGEST_LINE)}…` : text;
 }
+
+/** For text of the user's program, in which nothing says what is a secret. */
+export const withoutLiteralSecrets = (text: string): string =>
+  text.replace(SECRET_LITERAL, `$1${MASK}$1`).replace(LOGIN, MASK).replace(URL_QUERY, MASK);

@@ -5,7 +5,7 @@ import { describeTask } from "../../compiler/workflow/describe-workflow.js";
 import type { Secrets } from "../../runtime/values/secrets.js";
 import type { TaskPlan } from "../../runtime/workflow/plan.js";
 import type { TaskReport } from "../run/workflow/workflow-report.js";
-import { declarationsFrom } from "./declarations.js";
+import { declarationsFrom, withoutLiteralSecrets } from "./declarations.js";
 
 export interface Knowledge {
   readonly root: TaskPlan;
@@ -38,6 +38,6 @@ const FIXED_WORDS = ["kind", "blocking", "how", "mode", "on", "status"];
 
 function masked(description: PlanDescription, secrets: Secrets): PlanDescription {
   const mask = (field: string, value: unknown) =>
-    typeof value === "string" && !FIXED_WORDS.includes(field) ? secrets.mask(value) : value;
+    typeof value === "string" && !FIXED_WORDS.includes(field) ? withoutLiteralSecrets(secrets.mask(value)) : value;
   return JSON.parse(JSON.stringify(description, mask));
 }

@@ -6,9 +6,11 @@ import { planTasks } from "../../compiler/workflow/plan-tasks.js";
 import { amended, CancelledError, CompileError, RowfuseError, RunError } from "../../dsl/errors.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import { invalidOption } from "../../runtime/values/sizes.js";
+import { isDevice } from "../../runtime/workflow/targets.js";
 import type { FlowJob } from "../run/flow-job.js";
 import { OPTIONS, type RunOptions } from "../run/options.js";
 import type { Ending, Oversight } from "../run/oversight.js";
+import { pathsOf } from "../run/recover.js";
 import { rounded } from "../run/report.js";
 import { examine } from "../run/workflow/examine.js";
 import { describePlan, jsonOf, type Knowledge } from "./describe-plan.js";
@@ -23,6 +25,8 @@ export async function runReport(task: Task, options: RunOptions): Promise<Oversi
     throw invalidOption("samples", samples, `Give a number of rows, up to ${MOST_SAMPLES}.`);
   const folder = resolve(options.cwd ?? ".");
   const page = await openPage("report", options.report, folder);
+  const name = options.report as string;
+  let isShared = false;
   const [started, start] = [new Date().toISOString(), performance.now()];
   /** By task. Each pass of a loop gets the same tapped graph, and so can share its plan. */
   const flows = new Map<
@@ -62,21 +66,34 @@ export async function runReport(task: Task, options: RunOptions): Promise<Oversi
   return {
     async oversee(job, perform) {
       const flow = flowOf(job);
-      const result = await perform({ ...job, ...flow.sampling, onStopped: (...ran) => flow.record.add(...ran) });
+      const onBound: FlowJob["onBound"] = (bindings) => {
+        job.onBound?.(bindings);
+        const paths = [...pathsOf(bindings.sources), ...pathsOf(bindings.destinations)];
+        if (isDevice(name) || !paths.includes(resolve(folder, name))) return;
+        isShared = true;
+        const reason = "The report would replace a file that the flow uses.";
+        throw new CompileError({ code: "shared_destination", reason, file: name, hint: "Give it a file of its own." });
+      };
+      const result = await perform({
+        ...job,
+        ...flow.sampling,
+        onBound,
+        onStopped: (...ran) => flow.record.add(...ran),
+      });
       flow.wasSkipped ||= result.skipped;
       return result;
     },
     async end(ending) {
       // Nothing ran, so the last run's page is still the one to look at.
-      if (ending.error instanceof CompileError) return page.abandon();
+      if (ending.error instanceof CompileError || isShared) return page.abandon();
       try {
         const description = describePlan(await knowledgeOf(ending));
-        const isJson = /\.json$/i.test(options.report as string);
+        const isJson = /\.json$/i.test(name);
         await page.write(isJson ? jsonOf(description) : (await import("./page.js")).pageOf(description));
       } catch (cause) {
         await page.abandon();
         const reason = `The run is done, but its report cannot be written: ${(cause as RowfuseError).reason ?? cause}`;
-        throw new RunError({ code: "report_failed", reason, file: options.report }, { cause });
+        throw new RunError({ code: "report_failed", reason, file: name }, { cause });
       }
     },
   };

@@ -53,6 +53,7 @@ export class Databases {
   ): Promise<void> {
     const use = behavior.database as DatabaseUse;
     const database = await this.of(use.spec);
+    const mustNotWrite = graph.isDry === true && !graph.allowed?.includes(name);
     if (use.does === "command") {
       commands.set(
         id,
@@ -69,12 +70,13 @@ export class Databases {
         this.#surroundings,
         graph,
       );
-      sources.set(id, await this.#incremental.sourceOf(behavior.endpoint, database, use.columns));
+      sources.set(id, await this.#incremental.sourceOf(behavior.endpoint, database, use.columns, mustNotWrite));
     } else {
       const { columns, reference } = use;
       const settings = {
         origin: this.originOf(behavior.endpoint as TableSpec | QuerySpec),
         columns,
+        mustNotWrite,
         needsStatistics: graph.steps.some((step) => step.behavior.caching !== undefined),
         reference: reference && { ...reference, query: reference.query && this.#resolved(reference.query) },
       };

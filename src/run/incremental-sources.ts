@@ -83,13 +83,19 @@ export class IncrementalSources {
     spec: WatermarkSpec | ChangesSpec,
     database: Database,
     columns: readonly GuardedColumn[],
+    mustNotWrite: boolean,
   ): Promise<SourceConnector> {
     return spec.kind === "watermark"
-      ? this.#watermark(spec, database, columns)
+      ? this.#watermark(spec, database, columns, mustNotWrite)
       : this.#changes(spec, database, columns);
   }
 
-  async #watermark({ origin, state, options }: WatermarkSpec, database: Database, columns: readonly GuardedColumn[]) {
+  async #watermark(
+    { origin, state, options }: WatermarkSpec,
+    database: Database,
+    columns: readonly GuardedColumn[],
+    mustNotWrite: boolean,
+  ) {
     const { parameters } = this.#surroundings;
     const keeping = await this.#keepingOf(state);
     const from = parameters.resolve(options.from) ?? undefined;
@@ -107,6 +113,7 @@ export class IncrementalSources {
       source: `${options.column} of ${labelOf(place, database)}${database.name && ` in ${database.name}`}`,
       isSameSource: flagOf("sameSource", parameters.resolve(options.sameSource) ?? false),
       keeping,
+      mustNotWrite,
     });
   }
 

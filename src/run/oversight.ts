@@ -33,7 +33,12 @@ export interface Oversight {
   end?(ending: Ending): Promise<void>;
 }
 
-export async function oversightOf(task: Task, options: RunOptions, watching: Watching): Promise<Required<Oversight>> {
+export async function oversightOf(
+  task: Task,
+  options: RunOptions,
+  watching: Watching,
+  cancel: () => void,
+): Promise<Required<Oversight>> {
   const { report, samples, ifChanged = false, onLineage } = options;
   if (samples !== undefined && report === undefined) throw invalidOption("samples", samples, "It goes with report.");
   if (onLineage !== undefined && typeof onLineage !== "function")
@@ -43,7 +48,7 @@ export async function oversightOf(task: Task, options: RunOptions, watching: Wat
   const parts: Oversight[] = [];
   if (report !== undefined) parts.push(await (await import("../report/run-report.js")).runReport(task, options));
   if (skips) parts.push({ oversee: (await import("./unchanged/skip-unchanged.js")).skipUnchanged });
-  parts.push({ oversee: viewing(watching) });
+  parts.push({ oversee: viewing(watching, cancel) });
   // Made last and ended first, so that no other part's failure leaves a start without its end.
   if (onLineage) parts.unshift((await import("../report/lineage/run-events.js")).runEvents(task, onLineage, watching));
   return {
@@ -60,12 +65,12 @@ export async function oversightOf(task: Task, options: RunOptions, watching: Wat
   };
 }
 
-function viewing({ onViewer }: Watching): Overseer {
+function viewing({ onViewer }: Watching, cancel: () => void): Overseer {
   let viewers: Promise<Overseer> | undefined;
   return async (job, perform) => {
     const hasViewer = job.graph.steps.some(({ kind }) => kind === "viewer");
     if (!(hasViewer && process.stdin.isTTY && process.stderr.isTTY)) return perform(job);
-    viewers ??= import("../viewer/viewers.js").then((module) => module.viewers(onViewer));
+    viewers ??= import("../viewer/viewers.js").then((module) => module.viewers(cancel, onViewer));
     return (await viewers)(job, perform);
   };
 }

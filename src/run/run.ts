@@ -5,6 +5,7 @@ import type { Flow, Sink } from "../../dsl/flow/flow.js";
 import { FlowBuilder, linkOf } from "../../dsl/flow/flow-builder.js";
 import { checkTask, type Task } from "../../dsl/workflow/task.js";
 import { Secrets } from "../../runtime/values/secrets.js";
+import { linkedTo } from "../../runtime/workflow/limits.js";
 import { asGuest } from "./guest.js";
 import { jobOf, runLoneFlow } from "./lone-flow.js";
 import { type RunOptions, tuningOf, type WorkflowOptions } from "./options.js";
@@ -35,10 +36,19 @@ export async function collect<Row>(flow: Flow<Row>, options: RunOptions = {}): P
   return rows;
 }
 
-export async function runWatched(
+export function runWatched(task: Task, options: WorkflowOptions, watching: Watching, how?: GraphOptions) {
+  // A viewer can cancel the run from within.
+  const { controller, release } = linkedTo(options.signal);
+  return runOverseen(task, { ...options, signal: controller.signal }, watching, () => controller.abort(), how).finally(
+    release,
+  );
+}
+
+async function runOverseen(
   task: Task,
   options: WorkflowOptions,
   given: Watching,
+  cancel: () => void,
   how?: GraphOptions,
 ): Promise<RunReport | WorkflowReport> {
   const job = task instanceof DataFlow ? await jobOf(task, options, how) : undefined;
@@ -49,7 +59,7 @@ export async function runWatched(
     given.onSecrets?.(known);
   };
   const watching = { ...given, onSecrets };
-  const { oversee, end } = await oversightOf(task, options, watching);
+  const { oversee, end } = await oversightOf(task, options, watching, cancel);
   const running = job
     ? runLoneFlow(job, options, watching, oversee)
     : import("./workflow/run-workflow.js").then(({ runWorkflow }) => runWorkflow(task, options, watching, oversee));

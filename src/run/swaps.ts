@@ -14,6 +14,7 @@ import { showValue } from "../../runtime/values/problem.js";
 import { invalidOption } from "../../runtime/values/sizes.js";
 import { pathOfEndpoint } from "../../runtime/workflow/targets.js";
 import type { Inputs } from "../../runtime/workflow/values/inputs.js";
+import { isAt } from "./same-place.js";
 import { roleOf, standingIn } from "./stand-in-nodes.js";
 
 type Key = string | Endpoint;
@@ -64,18 +65,17 @@ export class Swaps {
     throw new CompileError({
       code: "unknown_step",
       reason: `No data flow has ${isName ? `a source or a destination ${showValue(unused)}` : "that endpoint"} to swap.`,
-      hint: isName
-        ? didYouMean(unused, [...this.#names])
-        : "Give the very object that the flow was given, or its path.",
+      hint: isName ? didYouMean(unused, [...this.#names]) : "Give one that the flow has, or its path.",
     });
   }
 
   /** A step's own name counts before the endpoint that it may share with others. */
   #keyOf(node: StepNode, name: string): Key | undefined {
     const endpoint = "endpoint" in node && node.endpoint instanceof Endpoint ? node.endpoint : undefined;
-    const keys = [name, endpoint, detailOf(node)].filter((key) => key !== undefined) as Key[];
-    for (const key of keys) if (typeof key === "string") this.#names.add(key);
-    const matches = keys.filter((key) => this.#given.has(key));
+    const label = detailOf(node);
+    for (const key of [name, label]) if (typeof key === "string") this.#names.add(key);
+    const isItsPlace = (key: Key) => key !== name && (key === label || (endpoint !== undefined && isAt(endpoint, key)));
+    const matches = [...(this.#given.has(name) ? [name] : []), ...[...this.#given.keys()].filter(isItsPlace)];
     for (const key of matches) this.#used.add(key);
     const settings = matches.length > 0 &&
       endpoint && [pathOfEndpoint(endpoint.spec), optionsOfEndpoint(endpoint.spec)];

@@ -12,7 +12,7 @@ import { PAGE_ROWS, pageOf } from "./row-page.js";
 const PROMPT = "space: go on   d: detach   q: cancel the run ";
 
 /** @param onViewer Is told when a viewer takes the terminal, and when it gives it back. */
-export function viewers(onViewer?: (isOpen: boolean) => void): Overseer {
+export function viewers(cancel: () => void, onViewer?: (isOpen: boolean) => void): Overseer {
   const terminal = new Turns(1);
   /** A viewer stays detached in the later passes of a loop. */
   const detached = new Set<string>();
@@ -35,7 +35,9 @@ export function viewers(onViewer?: (isOpen: boolean) => void): Overseer {
       process.stderr.write(`\n${title}\n${page}`);
       const key = await ask(process.stderr, PROMPT, " dq", signal).finally(() => onViewer?.(false));
       if (key === "d") detached.add(title);
-      if (key === "q") throw cancelled();
+      if (key !== "q") return;
+      cancel();
+      throw cancelled();
     }
     return {
       async see(rows, signal) {

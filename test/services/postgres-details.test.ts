@@ -1,6 +1,6 @@
 // What only PostgreSQL has, or does in its own way.
 import pg from "pg";
-import { collect, dataFlow, odbc, postgres, run, sequence, source, sql, t } from "rowfuse";
+import { benchmark, collect, dataFlow, odbc, postgres, run, sequence, source, sql, t, watermark } from "rowfuse";
 import { afterAll, describe, expect, test } from "vitest";
 import { startPostgres } from "../../scripts/postgres-server.js";
 import { failureOf, flowOf, loadWithRejects, runAll } from "../databases/contract/fixture.ts";
@@ -24,6 +24,23 @@ const ids = (...values) =>
     { id: t.int() },
     values.map((id) => [id]),
   );
+
+test("a dry run lets no function write, unless its step is allowed", async () => {
+  await exec(`create table calls (n int);
+    create function noted(n int) returns int language sql as 'insert into calls values (n) returning n'`);
+  const noted = db.query(sql`select noted(1) as n`, { n: t.int() });
+  const options = { runs: 1, plans: [] };
+  for (const endpoint of [noted, watermark("noted", noted, { column: "n", key: "n", state: db })]) {
+    const task = dataFlow("look", [source(endpoint).named("read").discard()]);
+    await expect(benchmark(task, options)).rejects.toMatchObject({
+      step: "read",
+      hint: expect.stringContaining("--allow"),
+    });
+  }
+  expect(await select("select count(*) from calls")).toEqual([["0"]]);
+  await benchmark(dataFlow("look", [source(noted).named("read").discard()]), { ...options, allow: ["read"] });
+  expect(await select("select count(*) from calls")).toEqual([["2"]]);
+});
 
 test("a default of another type changes no value that is not null", async () => {
   await exec(`create domain rank as int default 7;

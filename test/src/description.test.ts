@@ -139,6 +139,11 @@ describe("a run's description", () => {
     const task = sequence("all", [scriptTask("never", () => expect.unreachable())]);
     await expect(run(task, { cwd, report: "in.csv" })).rejects.toMatchObject({ code: "invalid_option" });
     await expect(run(task, { cwd, report: "in.csv/a.html" })).rejects.toMatchObject({ code: "write_failed" });
+    const copy = dataFlow("copy", [source(csv("in.csv", { name: t.string() })).to(csv("a.html"))]);
+    for (const one of [copy, sequence("all", [copy])])
+      await expect(
+        run(one, { cwd, report: "a.html", ...(one !== copy && { checkpoint: false }) }),
+      ).rejects.toMatchObject({ code: "shared_destination" });
     await expect(run(task, { cwd, samples: 3 })).rejects.toMatchObject({ code: "invalid_option" });
     await expect(run(task, { cwd, report: "a.html", threads: 0 })).rejects.toMatchObject({ code: "invalid_option" });
     expect(list()).toEqual(["in.csv"]);
@@ -149,7 +154,7 @@ describe("a run's description", () => {
       "in.csv": IN,
       "main.ts": `${IMPORTS} import { postgres, workflow } from "rowfuse";
         const key = param("key", t.string(), { sensitive: true });
-        const marked = source(csv("in.csv", { name: t.string() })).using({ key }).derive("mark", t.string(), (row, { key }) => "-".repeat(195) + key);
+        const marked = source(csv("in.csv", { name: t.string() })).using({ key }).derive("mark", t.string(), (row, { key }) => "-".repeat(195) + key + { password: "hunter5", at: "ftp://me:hunter6@here" }.none);
         const other = dataFlow("other", [marked.to(postgres("postgres://me:hunter2@localhost/a", { password: "hunter3" }).table("a"))]);
         const fetched = dataFlow("fetched", [source(csv("https://localhost/a.csv?token=hunter4", { n: t.int() })).discard()]);
         export default workflow("all", [dataFlow("load", [marked.to(csv("out.csv"))]), other.disabled(), fetched.disabled()]);`,

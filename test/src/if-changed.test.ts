@@ -170,6 +170,7 @@ describe("ifChanged", () => {
       "draws random numbers",
       numbers().script({ r: t.float() }, { start: () => Math.random(), row: (_, r) => ({ r }) }),
     ],
+    ["adds to its file", numbers().multicast((all) => all.to(csv("out/all.csv", { append: true })))],
     ["has no seed", numbers().percentageSampling(100)],
     ["is not a local file", numbers().unionAll(source(rows([{ n: 1 }], { n: t.int() })))],
     ["uses a database", numbers().multicast((all) => all.to(sqlite("a.db").table("a", { create: true })))],

@@ -420,5 +420,9 @@ describe("--lineage", () => {
     const { status, stderr } = await rowfuse(cwd, "run copy.ts --lineage kafka://events");
     expect([status, list()]).toEqual([2, ["copy.ts"]]);
     expect(stderr).toContain("--lineage takes a file, or an http or https URL.");
+    expect(await rowfuse(cwd, "run copy.ts --lineage copy.ts")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("other than events"),
+    });
   });
 });

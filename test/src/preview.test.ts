@@ -173,8 +173,13 @@ describe("a viewer", () => {
   );
 
   it.runIf(process.platform === "linux").each(["q", "\x03"])("cancels the run at %j", async (key) => {
-    const { cwd, list } = project();
-    const { until, press, ended } = onTerminal(cwd, '"$ROWFUSE" run main.ts');
+    const { cwd, list, write } = project();
+    const next = 'dataFlow("next", [source(rows([], { n: t.int() })).to(csv("next.csv"))])';
+    write(
+      "main.ts",
+      `${main.replace("export default", "const load =")} export default sequence("all", [load.mayFail(), ${next}]);`,
+    );
+    const { until, press, ended } = onTerminal(cwd, '"$ROWFUSE" run main.ts --no-checkpoint');
     await until("cancel the run");
     press(key);
     expect([(await ended).status, list()]).toEqual([130, ["in.csv", "main.ts"]]);

@@ -98,7 +98,7 @@ describe("swap", () => {
         code: "unknown_step",
         hint: expect.stringContaining('"out.csv"'),
       });
-      await expect(run(task, { cwd, swap: [[csv("out.csv"), []]] })).rejects.toMatchObject({ code: "unknown_step" });
+      await expect(run(task, { cwd, swap: [[csv("other.csv"), []]] })).rejects.toMatchObject({ code: "unknown_step" });
       for (const rows of [Object.freeze([]), new Set(), undefined])
         await expect(run(task, { cwd, swap: { "out.csv": rows } })).rejects.toMatchObject({
           code: "invalid_option",
@@ -176,6 +176,25 @@ describe("swap", () => {
     const [given, customers, copy] = [[{ id: 1, city: "Bern", change_operation: "delete" }], [], []];
     await run(task, { swap: { "in.csv": given, customers, copy } });
     expect([customers, copy]).toEqual([[{ id: 1, city: "Bern" }], given]);
+  });
+
+  it("reaches a file or a table however it is spelled, but not its namesake in another database", async () => {
+    const [shop, columns] = [postgres(env("NOR_THIS")), { n: t.int() }];
+    const task = dataFlow("all", [
+      source(watermark("new", shop.table("public.Orders", columns), { column: "n", state: shop })).to(
+        nowhere.table("orders"),
+      ),
+      source(shop.table('"orders"', columns)).to(csv("./out/../copy.csv")),
+    ]);
+    const [loaded, copied] = [[], []];
+    await run(task, {
+      swap: [
+        [shop.table("orders"), [{ n: 1 }]],
+        [nowhere.table("orders"), loaded],
+        ["copy.csv", copied],
+      ],
+    });
+    expect([loaded, copied]).toEqual([[{ n: 1 }], [{ n: 1 }]]);
   });
 
   it("does not move a real watermark past rows that went to an array", async () => {

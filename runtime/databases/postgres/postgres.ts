@@ -24,6 +24,7 @@ const POSTGRES: Dialect = {
     throw new CompileError({ code: "invalid_argument", reason, hint: "Give a shorter one." });
   },
   placeholder: (number) => `$${number}`,
+  beginReadOnly: sql`begin read only`,
   hasSnapshots: true,
   nestsAnyQuery: true,
   takesOneStatement: true,

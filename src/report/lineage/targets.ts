@@ -1,13 +1,23 @@
 // Where `--lineage` sends events: to the end of a file, or to a server.
-import { appendFile, mkdir } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { appendFile, mkdir, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { text } from "node:stream/consumers";
 import { hasScheme, isUrl } from "../../../runtime/connectors/input-files.js";
+import { isDevice } from "../../../runtime/workflow/targets.js";
 import type { LineageListener } from "./event.js";
 
 /** Undefined if the target is neither a path nor an http or https URL. */
 export function listenerFor(target: string): LineageListener | undefined {
   if (isUrl(target) && URL.canParse(target)) return postingTo(new URL(target));
   return target === "" || hasScheme(target) ? undefined : appendingTo(resolve(target));
+}
+
+/** So that a slip cannot add events to a pipeline or to data. */
+export async function holdsOtherThings(target: string): Promise<boolean> {
+  const stats = await stat(target).catch(() => undefined);
+  if (!stats?.isFile() || stats.size === 0 || isDevice(target)) return false;
+  return !/^\{.*"eventType":/.test(await text(createReadStream(target, { end: 4095 })));
 }
 
 function appendingTo(path: string): LineageListener {

@@ -22,11 +22,14 @@ export async function obstacleTo({ graph, surroundings: { parameters } }: FlowJo
   return undefined;
 }
 
-function obstacleIn({ behavior, calls, using }: Step, values: Resolver): string | undefined {
+function obstacleIn({ kind, behavior, calls, using }: Step, values: Resolver): string | undefined {
   const { endpoint, database, effects, callbacks } = behavior;
   const path = endpoint && pathOfEndpoint(endpoint);
   if (database !== undefined) return "uses a database";
   if (endpoint && (path === undefined || hasScheme(String(values.resolve(path))))) return "is not a local file";
+  const { append, mode } = Object(endpoint && "options" in endpoint && endpoint.options);
+  if (kind === "destination" && (values.resolve(append) || values.resolve(mode) === "append"))
+    return "adds to its file";
   const closure = calls.find(({ closureReason }) => closureReason !== undefined);
   if (closure !== undefined) return `has a closure, which ${closure.closureReason}`;
   if (callbacks.some(({ analysis }) => analysis.isRandom)) return "draws random numbers";
