@@ -58,26 +58,28 @@ export function misuse(builder: (...args: never[]) => unknown, reason: string, h
   return new CompileError({ code: "invalid_argument", reason, hint, location: new CallSite(builder).location });
 }
 
+/** An error's fields alone, as plain data. */
+export function diagnosticOf({
+  code,
+  reason,
+  hint,
+  task,
+  step,
+  location,
+  file,
+  line,
+  column,
+  value,
+}: Diagnostic): Diagnostic {
+  return { code, reason, hint, task, step, location, file, line, column, value };
+}
+
 /** An error of the same class, with some of its fields changed. */
 export function amended<Failure extends RowfuseError>(
   error: Failure,
   changes: Partial<Diagnostic> & ErrorOptions,
 ): Failure {
-  const { code, reason, hint, task, step, location, file, line, column, value } = error;
-  const { cause, ...diagnostic } = {
-    code,
-    reason,
-    hint,
-    task,
-    step,
-    location,
-    file,
-    line,
-    column,
-    value,
-    cause: error.cause,
-    ...changes,
-  };
+  const { cause, ...diagnostic } = { ...diagnosticOf(error), cause: error.cause, ...changes };
   const Class = [CompileError, CancelledError].find((Class) => error instanceof Class) ?? RunError;
   return new Class(diagnostic, cause === undefined ? undefined : { cause }) as RowfuseError as Failure;
 }

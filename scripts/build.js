@@ -42,7 +42,7 @@ const external = Object.keys({ ...dependencies, ...peerDependencies });
 const library = await build({
   ...common,
   external,
-  entryPoints: { index: "src/package-entry.ts", cli: "src/cli/main.ts", apart: "src/apart/index.ts" },
+  entryPoints: { index: "src/package-entry.ts", cli: "src/cli/main.ts" },
   outdir: "dist",
   format: "esm",
   splitting: true,

@@ -126,6 +126,8 @@ export interface Behavior {
   readonly waitsFor?: StepId;
   /** The table that it reads, and which of its columns it needs to give these columns of its outputs. */
   readonly table?: { readonly step: StepId; needs(wanted: (port: string) => readonly string[]): Iterable<string> };
+  /** For a join by key: writes only the key of each row that could match, as its table has keys. */
+  emitKey?(segment: SegmentBuilder, input: Row, output: Code, layout: RecordLayout): void;
   /** For `rowCount`: what its Ref names. */
   readonly counts?: object;
   readonly endpoint?: EndpointSpec;
@@ -218,12 +220,27 @@ export interface Step {
   readonly prerendered?: boolean;
 }
 
+/** Copies of an output's rows, for a watcher. */
+export interface Tap {
+  readonly edge: Edge;
+  readonly columns: Schema;
+  /** Set if only so many rows are wanted. No more are copied of each chunk. */
+  readonly limit?: number;
+  /** Set if it has only the keys that this join seeks. */
+  readonly keysOf?: StepId;
+}
+
 /** Steps come after those they read from, and a step's id is its index. */
 export interface Graph {
   readonly name: string;
   readonly steps: readonly Step[];
   /** Whether neighbouring steps may share a segment. */
   readonly fuses: boolean;
+  /** What taps.ts has done to it, so that another process can do the same. */
+  readonly taps?: readonly Tap[];
+  readonly hasOpenViewers?: boolean;
+  /** Steps whose callbacks count as closures, so that they are in segments of their own. */
+  readonly pinned?: readonly StepId[];
   /** Set if its run must change nothing: no state is saved, and no index. */
   readonly isDry?: boolean;
   /** The steps of a dry run that the user has allowed their side effects. */

@@ -3,26 +3,19 @@ import type { Schema } from "../../dsl/columns/column-type.js";
 import { layoutOf } from "../../runtime/batch/record-layout.js";
 import { code } from "../codegen/code.js";
 import { emitRecord } from "../formats/batch.js";
-import { type Behavior, type Edge, type Graph, namesOf, type Step } from "./graph.js";
-
-export interface Tap {
-  readonly edge: Edge;
-  readonly columns: Schema;
-  /** Set if only so many rows are wanted. No more are copied of each chunk. */
-  readonly limit?: number;
-}
+import { type Behavior, type Graph, namesOf, type Step, type Tap } from "./graph.js";
 
 /** Adds a step for each tap, after all the others, which keep their ids. */
 export function withTaps(graph: Graph, taps: readonly Tap[]): Graph {
-  const added = taps.map(({ edge, columns, limit }, index): Step => {
+  const added = taps.map(({ edge, columns, limit, keysOf }, index): Step => {
     const id = graph.steps.length + index;
     const { name, location, declared: watched } = graph.steps[edge.step];
-    const behavior = Object.freeze(tapping(columns, limit));
+    const behavior = Object.freeze(keysOf === undefined ? tapping(columns, limit) : keying(graph.steps[keysOf]));
     const declared = { kind: "viewer", node: watched.node, steps: [id], outputs: {} } as const;
     const about = { id, kind: "tap", role: "tap on", name, location, declared } as const;
-    return { ...about, inputs: [edge], using: {}, behavior, calls: [], live: {}, reads: namesOf(columns) };
+    return { ...about, inputs: [edge], using: {}, behavior, calls: [], live: {}, reads: [...behavior.needs(() => [])] };
   });
-  return { ...graph, steps: [...graph.steps, ...added] };
+  return { ...graph, steps: [...graph.steps, ...added], taps: [...(graph.taps ?? []), ...taps] };
 }
 
 /** Makes each viewer a tap too. Its place among the steps holds back the ones after it. */
@@ -33,7 +26,26 @@ export function withViewersOpen(graph: Graph): Graph {
     const emit: Behavior["emit"] = (context, [input]) => ({ ...tap.emit?.(context, [input]), main: input });
     return { ...step, behavior: Object.freeze({ ...step.behavior, ...tap, outputs, emit }) };
   }
-  return { ...graph, steps: graph.steps.map((step) => (step.kind === "viewer" ? opened(step) : step)) };
+  return {
+    ...graph,
+    hasOpenViewers: true,
+    steps: graph.steps.map((step) => (step.kind === "viewer" ? opened(step) : step)),
+  };
+}
+
+/** It waits as its join does, and so is in the same phases. */
+function keying({ behavior: join }: Step): Behavior {
+  const layout = layoutOf([], { keyed: true });
+  return {
+    ...tapping([], undefined),
+    waitsFor: join.waitsFor,
+    needs: () => join.needs(() => []),
+    operator: () => ({ kind: "tap", settings: { layout } }),
+    emit({ segment, toOperator }, [input]) {
+      join.emitKey?.(segment, input, toOperator(), layout);
+      return {};
+    },
+  };
 }
 
 function tapping(columns: Schema, limit: number | undefined): Behavior {

@@ -1,7 +1,7 @@
 import type { Graph } from "../graph/graph.js";
 
 /** For a file whose rows have not been sampled. */
-const USUAL_ROW_BYTES = 100;
+export const USUAL_ROW_BYTES = 100;
 
 /** For each step, about how many rows it takes in, or gives if it is a source. NaN if a source's size is unknown. */
 export function estimateRows({ steps }: Graph): number[] {

@@ -16,6 +16,7 @@ import { merging } from "./merge.js";
 import { inOrder } from "./sort.js";
 import {
   emitMatch,
+  keyEmitter,
   matchValues,
   type TableColumn,
   type TableKey,
@@ -172,6 +173,7 @@ function probing(
     expands: true,
     changes: [],
     derivationOf: takingFromTable(added.map(({ name }) => ({ name }))),
+    emitKey: pairs.length > 0 ? keyEmitter(keyNames, key) : undefined,
     waitsFor: edge.step,
     table: { step: edge.step, needs: (wanted) => wanted("main").filter(isAdded) },
     notes: [

@@ -115,6 +115,16 @@ export function emitMatch({ segment, step }: EmitContext, input: Row, names: rea
   return { table, match };
 }
 
+/** Writes the keys that `emitMatch` would seek, as records. */
+export function keyEmitter(names: readonly string[], key: TableKey): Behavior["emitKey"] {
+  return (segment, input, output, layout) => {
+    const row = { ...input, guard: key.matchNulls ? input.guard : withoutNulls(segment, input, names) };
+    emitRecord(segment, row, output, layout, {
+      key: (key.directions ? orderKey : hashKey)(segment, partsOf(segment, row, names, key)),
+    });
+  };
+}
+
 /** The columns that a step adds from its match, as far as the table has them. */
 export function matchValues(
   { segment, step, graph }: EmitContext,

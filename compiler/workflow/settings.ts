@@ -49,6 +49,11 @@ export function optionsOfFlow({ steps }: Graph): unknown[] {
   ]);
 }
 
+export const settingsOfFlow = (graph: Graph): unknown[] => [
+  optionsOfFlow(graph),
+  graph.steps.map(({ using, behavior: { endpoint } }) => [using, endpoint && pathOfEndpoint(endpoint)]),
+];
+
 export const conditionsOf = ({ after }: TaskPlan): unknown[] => after.flat().map(({ when, orWhen }) => when ?? orWhen);
 
 export const readsOf = (plan: TaskPlan, graphs: Graphs): RefSource[] => [
@@ -77,13 +82,8 @@ function settingsOfAction(action: Action, graphs: Graphs): unknown {
     }
     case "forLoop":
       return [action.while, action.init?.value, action.next?.value];
-    case "dataFlow": {
-      const graph = graphs.get(action) as Graph;
-      return [
-        optionsOfFlow(graph),
-        graph.steps.map(({ using, behavior: { endpoint } }) => [using, endpoint && pathOfEndpoint(endpoint)]),
-      ];
-    }
+    case "dataFlow":
+      return settingsOfFlow(graphs.get(action) as Graph);
     case "execute":
       return [action.statement, action.database.settings()];
     case "set":

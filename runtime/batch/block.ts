@@ -23,12 +23,16 @@ export function copyOfBlock(heap: Heap, block: Block): Block {
   return { allocation: start, start, end: start + sizeOf(block), count: block.count };
 }
 
-/** The records at the start of a batch whose positions are wanted. */
-export function leadingRecords(heap: Heap, batch: Block, isWanted: (position: number) => boolean): Block {
+/** The records at the start of a batch that are wanted. */
+export function leadingWhere(heap: Heap, batch: Block, isWanted: (record: Address) => boolean): Block {
   let [end, count] = [batch.start, 0];
-  for (; end < batch.end && isWanted(positionOf(heap, end)); count++) end = nextRecord(heap, end);
+  for (; end < batch.end && isWanted(end); count++) end = nextRecord(heap, end);
   return { ...batch, end, count };
 }
+
+/** The same, by their positions. */
+export const leadingRecords = (heap: Heap, batch: Block, isWanted: (position: number) => boolean): Block =>
+  leadingWhere(heap, batch, (record) => isWanted(positionOf(heap, record)));
 
 /** The rest of a batch after some of its first records. */
 export const recordsAfter = (batch: Block, head: Block): Block => ({

@@ -9,6 +9,17 @@ export interface InputFile {
   readonly path: string;
   /** Undefined for a pipe or a URL, which can be read only once. */
   readonly size: number | undefined;
+  /** Set if only some of its rows are to be read. */
+  readonly range?: FileRange;
+}
+
+/** Whole rows of a file, by their bytes. */
+export interface FileRange {
+  readonly start: number;
+  readonly end: number;
+  readonly firstLine: number;
+  /** Whether what comes before it is the file's head, whose skipped lines it then counts. */
+  readonly isFirst: boolean;
 }
 
 export const isUrl = (path: string): boolean => /^https?:\/\//i.test(path);

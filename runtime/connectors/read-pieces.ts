@@ -25,7 +25,7 @@ export async function* readPieces(
   try {
     const pieces =
       encoding === undefined ? piecesOf(file, context) : await decodedPieces(file, context, encoding, dropsUtf8Mark);
-    let isFirst = true;
+    let isFirst = !file.range?.start;
     for await (const piece of pieces) {
       const skipped = isFirst ? startOfText(context.heap.u8.subarray(piece.start, piece.end), file.name) : 0;
       isFirst = false;
@@ -34,6 +34,17 @@ export async function* readPieces(
   } catch (error) {
     throw error instanceof RunError ? error : unreadable(file.name, error as Error);
   }
+}
+
+/** Whether a file's text can be read from any byte on: it is as it lies on disk, in UTF-8 or a byte to a character. */
+export async function hasRanges({ name, size }: InputFile, encoding: string | undefined): Promise<boolean> {
+  if (!size || isGzip(name)) return false;
+  return encoding === undefined || (await import("./encodings.js")).tableOf(encoding) !== undefined;
+}
+
+/** How many bytes of such a file some of its text came from. */
+export function sizeInFile(text: Uint8Array, encoding: string | undefined): number {
+  return encoding === undefined ? text.length : text.reduce((count, byte) => count + Number((byte & 0xc0) !== 0x80), 0);
 }
 
 /** Pipes, and files such as those in /proc, have no size and can only be read in turn. */
@@ -55,8 +66,10 @@ async function decodedPieces(
   ]);
   const table = tableOf(encoding);
   const { heap, signal } = context;
-  const pieces = () => (dropsUtf8Mark ? withoutUtf8Mark(heap, piecesOf(file, context)) : piecesOf(file, context));
-  if (table !== undefined) return widenedPieces(heap, pieces(), { file: file.name, encoding, table });
+  const start = file.range?.start ?? 0;
+  const pieces = () =>
+    dropsUtf8Mark && start === 0 ? withoutUtf8Mark(heap, piecesOf(file, context)) : piecesOf(file, context);
+  if (table !== undefined) return widenedPieces(heap, pieces(), { file: file.name, encoding, table, start });
   const bytes = dropsUtf8Mark ? takeBytes(heap, pieces()) : openBytes(file, signal);
   return piecesOfStream(decoded(bytes, encoding, file.name), context);
 }
@@ -97,13 +110,14 @@ async function* piecesOfFile(file: InputFile, context: ReadContext): AsyncGenera
 
   try {
     const before = await handle.stat();
-    for (let position = 0; position < before.size || reads.length > 0; ) {
+    const { start, end } = file.range ?? { start: 0, end: before.size };
+    for (let position = start; position < end || reads.length > 0; ) {
       signal.throwIfAborted();
-      while (reads.length < READ_AHEAD && position < before.size) {
+      while (reads.length < READ_AHEAD && position < end) {
         // Pieces are smaller near both ends, so that all threads have work soon, and finish together.
-        const fromEnd = Math.min(position, before.size - position);
+        const fromEnd = Math.min(position - start, end - position);
         const wanted = Math.min(context.chunkSize, Math.max(FIRST_PIECE_SIZE, Math.floor(fromEnd / 4)));
-        const length = Math.min(Math.max(wanted, SIGNATURE_SIZE - position), before.size - position);
+        const length = Math.min(Math.max(wanted, SIGNATURE_SIZE - position), end - position);
         reads.push(read(position, length).catch((error) => error));
         position += length;
       }

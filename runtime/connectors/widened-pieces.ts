@@ -10,11 +10,11 @@ const MOST_BYTES_IN_A_CHARACTER = 3;
 export async function* widenedPieces(
   heap: Heap,
   pieces: AsyncIterable<Block>,
-  { file, encoding, table }: { file: string; encoding: string; table: Uint32Array },
+  { file, encoding, table, start }: { file: string; encoding: string; table: Uint32Array; start: number },
 ): AsyncGenerator<Block> {
   const tableAt = heap.allocate(table.byteLength);
   heap.i32.set(table, tableAt >> 2);
-  let done = 0;
+  let done = start;
   try {
     for await (const piece of pieces) {
       const bytes = heap.u8.subarray(piece.start, piece.end);

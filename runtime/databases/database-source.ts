@@ -53,6 +53,11 @@ export class DatabaseSource implements SourceConnector<Selection> {
     );
   }
 
+  get session(): { database: string; isPrivate: boolean } {
+    const { title, shared, isRetained } = this.#database;
+    return { database: title, isPrivate: shared !== undefined || isRetained };
+  }
+
   get mustBeDrained(): boolean {
     return this.#database.mustBeDrained;
   }

@@ -1,7 +1,7 @@
 import { RunError } from "../../dsl/errors.js";
 import { listed } from "../../dsl/wording.js";
 import { FileCommit, type PreparedFile } from "../commit/file-commit.js";
-import type { RowTask, Watcher } from "../operators/operator.js";
+import type { Operator, OperatorServices, RowTask, Watcher } from "../operators/operator.js";
 import type { DestinationConnector, DestinationWriter, Participant, SourceConnector } from "../plan/connectors.js";
 import { type Plan, type StepId, TALLIES } from "../plan/plan.js";
 import { BatchStore } from "../spill/batch-store.js";
@@ -16,6 +16,8 @@ export interface Bindings extends Pick<Program, "usings" | "startTime" | "reuses
   readonly destinations: ReadonlyMap<StepId, DestinationConnector>;
   readonly commands: ReadonlyMap<StepId, RowTask>;
   readonly watchers?: ReadonlyMap<StepId, Watcher>;
+  /** Gives a stage another operator than its usual one. */
+  operatorFor?(stage: number, services: OperatorServices, usual: () => Operator): Operator;
   readonly isDry?: boolean;
   readonly closures: Closures;
   /** Where relative paths start. */
@@ -24,7 +26,7 @@ export interface Bindings extends Pick<Program, "usings" | "startTime" | "reuses
 
 export interface RunSteps {
   /** What to do with the stages once they are ready, if not to run every phase here. */
-  moveRows?(): Promise<void>;
+  moveRows?(stages: Stages): Promise<void>;
   /** Called when all is prepared, and nothing is committed. */
   onPrepared?(last?: PreparedFile): Promise<void>;
 }
@@ -46,9 +48,12 @@ export class FlowRun {
     this.#files = new FileCommit({ fsync: context.tuning.fsync });
   }
 
-  async run({ moveRows = () => this.stages.runPhases(), onPrepared }: RunSteps = {}): Promise<void> {
+  async run({ moveRows = (stages) => stages.runPhases(), onPrepared }: RunSteps = {}): Promise<void> {
     try {
-      await untilAborted(this.#prepare(moveRows), this.#context.signal);
+      await untilAborted(
+        this.#prepare(() => moveRows(this.stages)),
+        this.#context.signal,
+      );
     } catch (error) {
       await Promise.allSettled([
         this.stages.close(),

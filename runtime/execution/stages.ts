@@ -2,7 +2,7 @@ import { sizeOf } from "../batch/block.js";
 import type { FileCommit } from "../commit/file-commit.js";
 import type { Demand, Operator, OperatorServices } from "../operators/operator.js";
 import type { Delivery, DestinationWriter } from "../plan/connectors.js";
-import type { Plan, StepId, StepInfo } from "../plan/plan.js";
+import type { Phase, Plan, StepId, StepInfo } from "../plan/plan.js";
 import { fromPortable } from "../values/portable.js";
 import { type Chunk, channelUsesOf, passesOn } from "./chunk.js";
 import type { ExecutionContext } from "./context.js";
@@ -15,6 +15,16 @@ import { asStep } from "./step-errors.js";
 import { Tallies } from "./tallies.js";
 
 export type Fillers = (demand: Demand) => AsyncIterable<Filler>;
+
+/** A phase, or what one process does of it. */
+export interface Pass extends Phase {
+  /** Its chunks, if they come neither from its origin nor from what the last pass of that left. */
+  readonly fillers?: Fillers;
+  /** The sequence of its first chunk, if that does not follow the last pass's. */
+  readonly firstSequence?: number;
+  /** Is given whatever its stages leave unread. */
+  readonly last?: Operator;
+}
 
 /** A plan's stages at work: their operators, and the phases that send rows through them. */
 export class Stages {
@@ -38,7 +48,7 @@ export class Stages {
     const [context, plan] = [this.#context, this.#plan];
     const { sources, commands, watchers, usings, closures, folder, startTime, reusesCode } = this.#bindings;
     const attachments: Attachments = { sources, writers, commands, watchers, tables: new Map() };
-    for (const stage of plan.stages) {
+    for (const [index, stage] of plan.stages.entries()) {
       const [step] = stage.steps;
       const services: OperatorServices = {
         context,
@@ -52,7 +62,10 @@ export class Stages {
           return fromPortable(usings[step]) as OperatorServices["using"];
         },
       };
-      this.operators.push(await asStep(plan.steps[step], () => operatorOf(stage, services, attachments)));
+      const usual = () => operatorOf(stage, services, attachments);
+      this.operators.push(
+        await asStep(plan.steps[step], () => this.#bindings.operatorFor?.(index, services, usual) ?? usual()),
+      );
     }
     const tables = Object.fromEntries(Array.from(attachments.tables, ([step, { handle }]) => [step, handle]));
     const { fastPath, threads } = context.tuning;
@@ -62,23 +75,29 @@ export class Stages {
     );
   }
 
-  async runPhases(): Promise<void> {
-    const { phases } = this.#plan;
+  /** The sequence that the next chunk will have. */
+  get nextSequence(): number {
+    return this.#numbering.next;
+  }
+
+  async runPhases(phases: readonly Pass[] = this.#plan.phases): Promise<void> {
     /** By origin: what its last phase left for the next. */
     const spools = new Map<number, Spool>();
-    for (const [index, { origin, stages }] of phases.entries()) {
+    for (const [index, { origin, stages, fillers: given, firstSequence, last }] of phases.entries()) {
       const later = phases.slice(index + 1);
       const earlier = spools.get(origin);
-      const spool = later.some((phase) => phase.origin === origin) ? new Spool(this.#context) : undefined;
+      const next = later.find((phase) => phase.origin === origin);
+      const spool = next && !next.fillers ? new Spool(this.#context) : undefined;
       if (spool !== undefined) spools.set(origin, spool);
       const fillers: Fillers = (demand) => earlier?.replay() ?? this.produce(origin, demand);
-      await this.send(origin, fillers, stages, spool && { process: (chunk) => spool.keep(chunk) });
-      for (const stage of stages) if (!later.some((phase) => phase.stages.includes(stage))) await this.finish(stage);
+      this.#numbering.next = firstSequence ?? this.#numbering.next;
+      await this.#send(origin, given ?? fillers, stages, spool ? { process: (chunk) => spool.keep(chunk) } : last);
+      for (const stage of stages) if (!later.some((phase) => phase.stages.includes(stage))) await this.#finish(stage);
     }
   }
 
   /** Sends an origin's chunks through some stages. `last` is given whatever they leave unread. */
-  send(origin: number, fillers: Fillers, stages: readonly number[], last?: Operator): Promise<void> {
+  #send(origin: number, fillers: Fillers, stages: readonly number[], last?: Operator): Promise<void> {
     const step = this.#stepOf(origin);
     const stations = stages.map((index): Station => {
       const { kind, inputs } = this.#plan.stages[index];
@@ -88,7 +107,7 @@ export class Stages {
     return new PhaseRun(this.#context, this.#plan, this.#numbering, step, stations).run(fillers);
   }
 
-  finish(stage: number): Promise<void> {
+  #finish(stage: number): Promise<void> {
     return asStep(this.#stepOf(stage), () => this.operators[stage].finish?.());
   }
 

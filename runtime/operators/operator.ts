@@ -42,9 +42,9 @@ export interface Operator {
   /** For a source, or a blocking step whose input has ended: its rows. */
   produce?(demand: Demand): AsyncIterable<Delivery | PendingDelivery>;
   /** Time at work, on all threads together, where it keeps count. */
-  readonly milliseconds?: number;
+  milliseconds?: number;
   /** For a segment: the most memory that it had taken, and that was still in use. */
-  readonly peakBytes?: number;
+  peakBytes?: number;
   /** Whether its phase should read ahead no further than it must. */
   readonly isInNoHurry?: boolean;
   /** What the deliveries' `bytes` will add up to, if that is known. */

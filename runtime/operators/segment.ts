@@ -9,6 +9,7 @@ export class SegmentOperator implements Operator {
   readonly overlaps: boolean;
   /** Time spent in the code, on all threads together. */
   milliseconds = 0;
+  peakBytes = 0;
   readonly #index: number;
   readonly #account: Address;
   readonly #stage: SegmentStage;
@@ -20,10 +21,6 @@ export class SegmentOperator implements Operator {
     this.#account = services.context.heap.allocateZeroed(ACCOUNT_SIZE);
     this.#stage = stage;
     this.#services = services;
-  }
-
-  get peakBytes(): number {
-    return this.#services.context.heap.mostUsed(this.#account);
   }
 
   async process(chunk: Chunk): Promise<void> {
@@ -38,6 +35,7 @@ export class SegmentOperator implements Operator {
     chunk.resumption = undefined;
     const result = await context.pool.run("segment", job, onCallingThread);
     this.milliseconds += result.milliseconds;
+    this.peakBytes = context.heap.mostUsed(this.#account);
     if (result.unread) chunk.cutText(inputs[0], result.unread);
     if (result.cut) chunk.cutAt(result.cut).resumption = result.resumption;
     for (const [index, channel] of outputs.entries()) chunk.put(channel, result.blocks[index]);

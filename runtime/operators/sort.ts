@@ -8,8 +8,8 @@ import { type Operator, type OperatorServices, pendingDelivery } from "./operato
 export function sortOperator(
   { settings, inputs, steps: [step] }: OperatorStage<"sort">,
   { context, tallies }: OperatorServices,
+  sorter = new Sorter(context, settings.order),
 ): Operator {
-  const sorter = new Sorter(context, settings.order);
   return {
     get totalBytes() {
       return sorter.totalBytes;

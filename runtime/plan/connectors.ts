@@ -4,6 +4,7 @@ import type { StoredOrder } from "../../dsl/endpoints/raw-spec.js";
 import type { Block } from "../batch/block.js";
 import type { RecordLayout } from "../batch/record-layout.js";
 import type { FileCommit } from "../commit/file-commit.js";
+import type { InputFile } from "../connectors/input-files.js";
 import type { ExecutionContext } from "../execution/context.js";
 import type { Heap } from "../memory/heap.js";
 import type { BatchStore } from "../spill/batch-store.js";
@@ -106,6 +107,17 @@ export interface BeginContext {
   readonly execution: ExecutionContext;
 }
 
+/** How to cut a large file into ranges that can be read apart. Each range that is surveyed ends with a line feed. */
+export interface Ranges {
+  /** Where a file's rows start, or undefined if it cannot be cut. */
+  bodyOf(file: InputFile, context: ReadContext): Promise<{ start: number; firstLine: number } | undefined>;
+  /**
+   * Takes a row to start where the file's range does, and says where the last whole one in it ends, and how many lines
+   * come before that. Undefined if that cannot be told.
+   */
+  survey(file: InputFile, context: ReadContext): Promise<{ end: number; lines: number } | undefined>;
+}
+
 export interface SourceConnector<Partition = unknown> {
   /** The absolute paths that it names, before any glob is expanded. */
   readonly paths: readonly string[];
@@ -119,6 +131,11 @@ export interface SourceConnector<Partition = unknown> {
   /** The parts to read, in order, as the probe found them. */
   partitions(): readonly Partition[];
   read(partition: Partition, request: ReadRequest): AsyncIterable<Delivery>;
+  /** Set if its partitions are files, each of which any process can read by itself, with no probe. */
+  readonly readsByFile?: boolean;
+  readonly ranges?: Ranges;
+  /** For one in a database: which that is, without its login, and whether only this process sees it as it is. */
+  readonly session?: { readonly database: string; readonly isPrivate: boolean };
   /** Whether it must be read to its end before any of its rows go on. */
   readonly mustBeDrained?: boolean;
   /** For a lookup that does not read it whole. It may give other rows as well. */

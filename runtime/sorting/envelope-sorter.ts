@@ -52,6 +52,14 @@ export class EnvelopeSorter {
     this.#addCopy(8, (at) => this.#context.heap.kernels.keyOfInteger(at, number), record);
   }
 
+  /** Takes over a batch of another sorter's envelopes. */
+  addEnvelopes(batch: Block): void {
+    const { heap } = this.#context;
+    for (let envelope = batch.start; envelope < batch.end; envelope = nextRecord(heap, envelope))
+      heap.kernels.keyOfFloat(this.keyOf(envelope).end, this.#serial++);
+    this.#sorter.add(batch);
+  }
+
   /** For a caller that is itself being spilled, and so cannot wait for the budget. */
   async spillIfLarge(): Promise<void> {
     const { heap, memoryLimit } = this.#context;

@@ -63,10 +63,11 @@ export async function* mergeRuns(
   runs: readonly Run[],
   order: KeyOrder,
   batchBytes: () => number,
+  from = 1,
 ): AsyncGenerator<{ batch: Promise<Block> }> {
   const ordering = orderingOf(heap, order);
   let cursors = (await Promise.all(runs.map(openNextPage))).flat();
-  for (let firstPosition = 1; cursors.length > 0; ) {
+  for (let firstPosition = from; cursors.length > 0; ) {
     const wanted = batchBytes();
     const starts = cursors.map(({ at }) => at);
     let size = 0;

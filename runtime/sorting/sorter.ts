@@ -25,6 +25,8 @@ const LEAST_ROOM_FOR_PAGES = 32 * 2 ** 20;
 export class Sorter implements Holder {
   totalBytes = 0;
   heldBytes = 0;
+  /** The position that the first record gets. */
+  firstPosition = 1;
   readonly #context: ExecutionContext;
   readonly #order: KeyOrder;
   readonly #spillFile: SpillFile;
@@ -32,6 +34,7 @@ export class Sorter implements Holder {
   #gatheredBytes = 0;
   readonly #heldRuns: Run[] = [];
   readonly #spilledRuns: { run: Run; largestPage: number }[] = [];
+  readonly #storedRuns: Run[] = [];
   readonly #givenRuns = new Map<number, BatchStore>();
 
   constructor(context: ExecutionContext, order: KeyOrder) {
@@ -59,11 +62,16 @@ export class Sorter implements Holder {
     store.add(batch);
   }
 
+  /** Adds a run that is in order already, and is read a batch at a time as the merge needs it. */
+  addRun(nextBatch: () => Promise<Block | undefined>): void {
+    this.#storedRuns.push(this.#runOf(nextBatch));
+  }
+
   async spill(): Promise<void> {
     if (this.heldBytes > 0) await this.#writeRun(this.#takeHeldRuns());
   }
 
-  /** All the records in order, numbered from 1. Call it once, after the last was added. */
+  /** All the records in order, and numbered. Call it once, after the last was added. */
   async *batches(batchBytes: () => number): AsyncGenerator<{ batch: Promise<Block> }> {
     const { budget } = this.#context;
     const spilled = this.#spilledRuns;
@@ -78,9 +86,10 @@ export class Sorter implements Holder {
     const given = Array.from(this.#givenRuns.values(), (store) => this.#runOf(() => store.next()));
     yield* mergeRuns(
       this.#context,
-      [...spilled.map(({ run }) => run), ...given, ...this.#takeHeldRuns()],
+      [...spilled.map(({ run }) => run), ...given, ...this.#storedRuns, ...this.#takeHeldRuns()],
       this.#order,
       batchBytes,
+      this.firstPosition,
     );
     await this.#spillFile.remove();
   }

@@ -68,14 +68,19 @@ export class SpillFile {
         .newFilePath()
         .then(async (path) => ({ path, handle: await open(path, "wx+", 0o600) }));
       const { handle } = await this.#opened;
-      for (let done = 0; done < size; ) {
-        const moved = await step(handle, done);
-        if (moved === 0) throw new Error("it ends too soon");
-        done += moved;
-      }
+      await transfer(size, (done) => step(handle, done));
     } catch (cause) {
       throw spillFailed(cause as Error);
     }
+  }
+}
+
+/** Reads or writes until all the bytes have moved. `step` is told how many have, and gives how many more it moved. */
+export async function transfer(size: number, step: (done: number) => Promise<number>): Promise<void> {
+  for (let done = 0; done < size; ) {
+    const moved = await step(done);
+    if (moved === 0) throw new Error("it ends too soon");
+    done += moved;
   }
 }
 

@@ -7,6 +7,7 @@ import type { Checkpoint } from "./checkpoint/checkpoint.js";
 import type { Outcome } from "./checkpoint/progress.js";
 import type { Row } from "./checkpoint/slots.js";
 import type { DestinationTurns } from "./destination-turns.js";
+import type { Perform } from "./operations/operation.js";
 import type { Overwrites } from "./overwrites.js";
 import type { TaskPlan } from "./plan.js";
 import type { Admission, Ending } from "./precedence.js";
@@ -49,6 +50,8 @@ export type BeforeCommit = (countOf: (step: object) => number, file: PreparedFil
 /** What takes the compiler, and so is done in `src/run`. */
 export interface Services {
   runFlow(plan: TaskPlan, request: FlowRequest, beforeCommit: BeforeCommit): Promise<void>;
+  /** What does an operation on another machine, if one is to. */
+  delegate(plan: TaskPlan<"operation">, values: Resolver): Perform | undefined;
   readRows(source: Endpoint, request: FlowRequest): Promise<readonly Row[]>;
   /** @param shared The databases of the transaction that it is in. */
   databasesOf(values: Resolver, shared?: Map<string, Database>): DatabaseSet;

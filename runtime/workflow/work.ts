@@ -43,7 +43,8 @@ export async function doWork(task: TaskRun): Promise<void> {
     case "operation": {
       if (action.removes) await noteSettingAside(task);
       const perform = await prepareOperation(action, task.scope);
-      return giveResults(task, await perform(contextOf(task)));
+      const elsewhere = task.job.services.delegate(task.plan as TaskPlan<"operation">, task.scope);
+      return giveResults(task, await (elsewhere ?? perform)(contextOf(task)));
     }
   }
 }

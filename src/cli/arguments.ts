@@ -8,9 +8,22 @@ const INPUT_FLAGS = ["param", "params", "connection", "map-path", "threads", "me
 const PLAN_FLAGS = [...INPUT_FLAGS, "no-optimize", "no-fsync"];
 const WORKFLOW_FLAGS = ["resume", "fixed", "checkpoint", "no-checkpoint", "concurrency", "log", "quiet"];
 const FLAGS_OF_COMMAND = {
-  run: [...PLAN_FLAGS, ...WORKFLOW_FLAGS, "json", "if-changed", "report", "samples", "lineage"],
+  run: [
+    ...PLAN_FLAGS,
+    ...WORKFLOW_FLAGS,
+    "json",
+    "if-changed",
+    "report",
+    "samples",
+    "redis",
+    "shared",
+    "queue",
+    "job-size",
+    "lineage",
+  ],
   check: PLAN_FLAGS,
-  explain: [...PLAN_FLAGS, "code", "json", "mermaid", "html"],
+  explain: [...PLAN_FLAGS, "code", "json", "mermaid", "html", "distributed", "job-size"],
+  worker: ["param", "params", "connection", "threads", "memory-limit", "redis", "queue", "stall-timeout"],
   preview: [...INPUT_FLAGS, "task", "allow", "step", "output", "rows"],
   bench: [...INPUT_FLAGS, "task", "allow", "json", "runs", "plan", "save", "baseline", "threshold"],
 };
@@ -48,8 +61,8 @@ export function parseCommand(args: string[]): Command {
 
 function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values: Flags): PipelineCommand {
   refuseFlags(name, values, (flag) => !FLAGS_OF_COMMAND[name].includes(flag));
-  if (/^[\d.]+$/.test(values["memory-limit"] ?? ""))
-    throw usageError("--memory-limit needs a unit.", `Write ${values["memory-limit"]}MB.`);
+  for (const flag of ["memory-limit", "job-size"] as const)
+    if (/^[\d.]+$/.test(values[flag] ?? "")) throw usageError(`--${flag} needs a unit.`, `Write ${values[flag]}MB.`);
   if (values["no-checkpoint"] && values.checkpoint !== undefined)
     throw usageError("Give --checkpoint or --no-checkpoint, not both.");
   const options: RunOptions = {
@@ -64,6 +77,10 @@ function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values
       ifChanged: values["if-changed"],
       report: values.report,
       samples: wholeNumber("samples", values.samples),
+      redis: redisOf(values.redis),
+      shared: values.shared,
+      queue: values.queue,
+      jobSize: values["job-size"],
     }),
   };
   const { params: paramsFiles, fixed, json, log, lineage, quiet } = values;
@@ -77,16 +94,25 @@ function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values
     explanation: explanationOf(name === "explain" ? values : {}),
     preview: previewOf(values),
     bench: benchOf(values),
+    stallSeconds: wholeNumber("stall-timeout", values["stall-timeout"]),
   };
   return { name, file, paramsFiles, connections, options, workflowOptions, json, log, lineage, shown, ...own };
 }
 
-function explanationOf({ code, json, mermaid, html }: Flags): PipelineCommand["explanation"] {
+/** A password on the command line is there for every user of the machine to see. */
+function redisOf(given: string | undefined): string | undefined {
+  if (!given?.startsWith("env:")) return given;
+  const url = process.env[given.slice("env:".length)];
+  if (url === undefined) throw usageError(`The environment variable ${given.slice("env:".length)} is not set.`);
+  return url;
+}
+
+function explanationOf({ code, json, mermaid, html, distributed }: Flags): PipelineCommand["explanation"] {
   const [format, other] = Object.entries({ json, mermaid, html }).flatMap(([name, given]) =>
     given === undefined ? [] : name,
   );
   if (other !== undefined) throw usageError(`Give --${format} or --${other}, not both.`);
-  return { code, format: format as "json" | undefined, page: html };
+  return { code, distributed, format: format as "json" | undefined, page: html };
 }
 
 function previewOf({ task, allow, step, output, rows }: Flags): PipelineCommand["preview"] {

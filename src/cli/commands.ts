@@ -8,7 +8,7 @@ import type { ExplainOptions } from "../run/explain.js";
 import type { RunOptions, WorkflowOptions } from "../run/options.js";
 
 export interface PipelineCommand {
-  readonly name: "run" | "check" | "explain" | "preview" | "bench" | "parameters";
+  readonly name: "run" | "check" | "explain" | "preview" | "bench" | "worker" | "parameters";
   readonly file: string;
   readonly paramsFiles?: readonly string[];
   /** By name. */
@@ -16,7 +16,8 @@ export interface PipelineCommand {
   readonly options: RunOptions;
   readonly workflowOptions: Omit<WorkflowOptions, keyof RunOptions>;
   readonly json?: boolean;
-  readonly explanation?: Pick<ExplainOptions, "code" | "format"> & { readonly page?: string };
+  readonly explanation?: Pick<ExplainOptions, "code" | "format" | "distributed"> & { readonly page?: string };
+  readonly stallSeconds?: number;
   readonly preview?: PreviewRequest;
   readonly bench?: Omit<BenchmarkOptions, keyof RunOptions>;
   readonly log?: string;

@@ -77,6 +77,8 @@ async function perform(command: Command, onStdoutTaken: () => void): Promise<str
       { ...options, ...command.bench, signal: signalOfProcess() },
       command.json === true,
     );
+  if (command.name === "worker")
+    return (await import("./worker-command.js")).workerCommand(task, options, command.stallSeconds);
   if (command.name === "check") return (await import("./check-command.js")).checkCommand(command.file, task, options);
   const report = await runCommand(pipeline, { ...command, options }, onStdoutTaken);
   return command.json ? `${JSON.stringify({ status: "done", ...report }, null, 2)}\n` : summaryOf(report);

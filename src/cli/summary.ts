@@ -25,11 +25,11 @@ export function formatDuration(milliseconds: number): string {
 export function summaryOf(report: RunReport | WorkflowReport, outcome = "done"): string {
   const title = `${printable(report.name)}: ${outcome} in ${formatDuration(report.milliseconds)}`;
   if ("steps" in report) {
-    const { threads, spilledBytes, steps, skipped, ranBecause } = report;
+    const { threads, spilledBytes, steps, skipped, ranBecause, jobs } = report;
     if (skipped) return `${printable(report.name)}: skipped, as nothing has changed\n`;
     const why = ranBecause === undefined ? "" : `\nIt ran because ${printable(ranBecause)}.`;
     const spilled = spilledBytes > 0 ? `, ${formatCount(Math.ceil(spilledBytes / 2 ** 20))} MB spilled` : "";
-    return `${title} on ${counted(threads, "thread")}${spilled}${why}\n\n${stepsOf(steps)}`;
+    return `${title} ${jobs ? `as ${counted(jobs, "job")}` : `on ${counted(threads, "thread")}`}${spilled}${why}\n\n${stepsOf(steps)}`;
   }
   const { errors, warnings, tasks } = report;
   const events = [errors > 0 && counted(errors, "error"), warnings > 0 && counted(warnings, "warning")].filter(Boolean);

@@ -7,6 +7,7 @@ export const USAGE = `Usage:
   rowfuse explain FILE [options]   Show its tasks and segments, and what was fused, pruned or kept on one thread
   rowfuse preview FILE [options]   Show the first rows at a step, and write nothing
   rowfuse bench FILE [options]     Time a data flow under other plans, and write to no destination
+  rowfuse worker FILE --redis URL  Do the jobs of runs that are given the same --redis
   rowfuse infer FILE [options]     Print a data file's columns as TypeScript, from all of its values
   rowfuse infer KIND CONNECTION (--table NAME | --query SQL)
                                    Print its columns as TypeScript. KIND is sqlServer, postgres, sqlite or
@@ -29,6 +30,11 @@ Options:
   --report FILE         run: write the plan and its counts as a web page
   --samples N           run: put the first N rows of each output, rejects too, on that page
   --lineage TARGET      run: add OpenLineage events to a file, or post them to an http or https URL
+  --redis URL           run, worker: use workers, by this Redis server. env:NAME reads it from the environment
+  --queue NAME          run, worker: the workers' queue. The default is the pipeline's name
+  --shared DIR          run: where jobs leave their rows, at the same path on every machine (.rowfuse)
+  --job-size SIZE       run: about how much input a job takes
+  --stall-timeout N     worker: after N seconds without a word from it, its job goes to another (10)
   --resume              run: go on from the workflow's checkpoint, if there is one
   --fixed               run: resume although the workflow or its parameters have changed
   --checkpoint FILE     run: keep the checkpoint here. --no-checkpoint keeps none
@@ -38,6 +44,7 @@ Options:
   --overwrite           import: replace files in DIR that differ
   --code                explain: print the generated code too
   --html FILE           explain: write the plan as a web page
+  --distributed         explain: show the jobs that workers would get, and what must run in one place
   --mermaid             explain: print the plan as a Mermaid flowchart
   --task NAME           preview, bench: the data flow, in a workflow that has several
   --allow STEP          preview, bench: run a step although it may have side effects (repeat for more)

@@ -67,7 +67,7 @@ export function runDry(
       for (const [id, source] of sources)
         if (source.mayHaveEffects && !allow.includes(graph.steps[id].name)) throw mayHaveEffects(graph.steps[id]);
     },
-    async use(compiled, bindings, context) {
+    async use({ compiled, bindings, context }) {
       const flowRun = new FlowRun(context, compiled.plan, { ...bindings, ...extra });
       await flowRun.run();
       return { compiled, result: resultOf(compiled, flowRun.stages, context) };

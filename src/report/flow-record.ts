@@ -1,8 +1,8 @@
 // What the runs of one data flow came to. A million passes of a loop take no more memory here than one.
 import type { Compiled } from "../../compiler/compile.js";
 import type { Findings } from "../../compiler/explain/describe-flow.js";
-import { type Edge, edgeKey, type Graph, keeping, namesOf } from "../../compiler/graph/graph.js";
-import { type Tap, withTaps } from "../../compiler/graph/taps.js";
+import { type Edge, edgeKey, type Graph, keeping, namesOf, type Tap } from "../../compiler/graph/graph.js";
+import { withTaps } from "../../compiler/graph/taps.js";
 import { withUnusedPruned } from "../../compiler/passes/passes.js";
 import type { ExecutionContext } from "../../runtime/execution/context.js";
 import type { Stages } from "../../runtime/execution/stages.js";

@@ -16,6 +16,7 @@ export async function bind(
   graph: Graph,
   surroundings: Surroundings,
   databases: Databases | undefined,
+  isWanted: (step: Step) => boolean = () => true,
 ): Promise<Bindings> {
   const { steps, isDry } = graph;
   const mapPaths = surroundings.parameters.inputs.paths.given;
@@ -41,7 +42,7 @@ export async function bind(
     copies.set(using, usings[id]);
   }
 
-  for (const step of steps) {
+  for (const step of steps.filter(isWanted)) {
     try {
       await bindStep(step);
     } catch (error) {

@@ -13,6 +13,8 @@ export interface ExplainOptions extends RunOptions {
   readonly format?: (typeof FORMATS)[number];
   /** Adds the generated code to the text. JSON and the page always have it. */
   readonly code?: boolean;
+  /** Says how it would be cut into jobs for workers, in place of the text. */
+  readonly distributed?: boolean;
 }
 
 /**
@@ -27,9 +29,12 @@ export async function explain(given: Task, options: ExplainOptions = {}): Promis
 
 async function explanationOf(
   task: Task,
-  { code = false, format = "text", ...runOptions }: ExplainOptions,
+  { code = false, format = "text", distributed = false, ...runOptions }: ExplainOptions,
 ): Promise<string> {
   if (!FORMATS.includes(format)) throw invalidOption("format", format, `Give one of ${FORMATS.join(", ")}.`);
+  if (distributed && (code || format !== "text"))
+    throw invalidOption("distributed", distributed, "It is only text, with no code.");
+  if (distributed) return (await import("../spread/explain-spread-run.js")).explainSpreadRun(task, runOptions);
   if (format !== "text") return (await import("../report/plan-report.js")).planReport(task, runOptions, format);
   if (!(task instanceof DataFlow)) return (await import("./workflow/examine.js")).explainTask(task, runOptions, code);
   const { compiled, secrets } = await planLoneFlow(task, runOptions);

@@ -3,13 +3,12 @@ import { resolve } from "node:path";
 import { buildGraph, type GraphOptions } from "../../compiler/graph/build-graph.js";
 import { RowfuseError } from "../../dsl/errors.js";
 import type { DataFlow } from "../../dsl/flow/data-flow.js";
-import { FlowRun } from "../../runtime/execution/flow-run.js";
-import type { FlowJob, Overseer } from "./flow-job.js";
+import { carryOut, type FlowJob, type Overseer } from "./flow-job.js";
 import { resolverOf, swapsOf } from "./inputs.js";
 import type { RunOptions } from "./options.js";
 import type { Watching } from "./oversight.js";
 import { pathsOf, recover } from "./recover.js";
-import { type FlowResult, type RunReport, reportOf, resultOf } from "./report.js";
+import { type FlowResult, type RunReport, reportOf } from "./report.js";
 import { withPlan } from "./with-plan.js";
 
 /** Checks a flow, and gives it its values. */
@@ -27,8 +26,8 @@ export async function planLoneFlow(task: DataFlow, options: RunOptions) {
   const job = await jobOf(task, options);
   const { inputs } = job.surroundings.parameters;
   const onBound = () => inputs.refuseUnknown();
-  const compiled = await withPlan(job, options, { isRun: false, onBound, use: async (compiled) => compiled });
-  return { compiled, secrets: inputs.secrets };
+  const planned = await withPlan(job, options, { isRun: false, onBound, use: async (planned) => planned });
+  return { ...planned, job, secrets: inputs.secrets };
 }
 
 export async function runLoneFlow(
@@ -57,11 +56,9 @@ function perform(job: FlowJob, options: RunOptions, { onDestinations }: Watching
       await onDestinations?.(pathsOf(destinations));
       await job.recover([...pathsOf(sources), ...pathsOf(destinations)]);
     },
-    async use(compiled, bindings, context) {
-      context.clearAbandonedSpills();
-      const flowRun = new FlowRun(context, compiled.plan, { ...bindings, watchers: job.watchers });
-      await flowRun.run().finally(() => job.onStopped?.(compiled, flowRun.stages, context));
-      return resultOf(compiled, flowRun.stages, context);
+    use(planned) {
+      planned.context.clearAbandonedSpills();
+      return carryOut(job, planned);
     },
   });
 }

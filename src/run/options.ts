@@ -50,6 +50,14 @@ export interface RunOptions {
   readonly report?: string;
   /** How many rows of each output the report shows, rejects included. The default is none. */
   readonly samples?: number;
+  /** Has workers do what they can of the run. It is the URL of the Redis server that they take their jobs from. */
+  readonly redis?: string;
+  /** Where jobs leave their rows. Every machine must have it at the same path. The default is `.rowfuse` in `cwd`. */
+  readonly shared?: string;
+  /** The queue that the workers serve. The default is the task's name. */
+  readonly queue?: string;
+  /** About how much input one job takes. The default is 32 to 512 MB, by the input's size and the number of workers. */
+  readonly jobSize?: number | string;
   /** Is given OpenLineage events, one at a time. If it fails, the run goes on, and the process gets a warning. */
   readonly onLineage?: (event: LineageEvent) => void | Promise<void>;
 }
@@ -86,6 +94,10 @@ export const OPTIONS: readonly (keyof RunOptions)[] = [
   "ifChanged",
   "report",
   "samples",
+  "redis",
+  "shared",
+  "queue",
+  "jobSize",
   "onLineage",
 ];
 

@@ -1,7 +1,9 @@
 // What a run does beside its work, if it is asked to. Each part is loaded only then.
 import type { Task } from "../../dsl/workflow/task.js";
-import type { Secrets } from "../../runtime/values/secrets.js";
+import { allInOrder } from "../../runtime/execution/step-errors.js";
+import { Secrets } from "../../runtime/values/secrets.js";
 import { invalidOption } from "../../runtime/values/sizes.js";
+import type { Services } from "../../runtime/workflow/job.js";
 import type { Overseer } from "./flow-job.js";
 import { flagOf, type RunOptions } from "./options.js";
 import type { WorkflowReport } from "./workflow/workflow-report.js";
@@ -29,6 +31,10 @@ export interface Ending {
 
 export interface Oversight {
   readonly oversee: Overseer;
+  /** What does an operation on another machine, if one is to. */
+  readonly delegate?: Services["delegate"];
+  /** How many more tasks may work at once than this machine alone would let. */
+  readonly moreAtOnce?: number;
   /** Called once, however the run ended. */
   end?(ending: Ending): Promise<void>;
 }
@@ -38,7 +44,7 @@ export async function oversightOf(
   options: RunOptions,
   watching: Watching,
   cancel: () => void,
-): Promise<Required<Oversight>> {
+): Promise<Oversight & Required<Pick<Oversight, "end">>> {
   const { report, samples, ifChanged = false, onLineage } = options;
   if (samples !== undefined && report === undefined) throw invalidOption("samples", samples, "It goes with report.");
   if (onLineage !== undefined && typeof onLineage !== "function")
@@ -46,12 +52,17 @@ export async function oversightOf(
   const skips = flagOf("ifChanged", ifChanged);
   // The first is outermost.
   const parts: Oversight[] = [];
-  if (report !== undefined) parts.push(await (await import("../report/run-report.js")).runReport(task, options));
+  const spread = await spreadOf(task, options);
+  const page =
+    report === undefined ? [] : [import("../report/run-report.js").then(({ runReport }) => runReport(task, options))];
+  parts.push(...(await Promise.all(page).catch((error) => abandoning(spread, error))));
   if (skips) parts.push({ oversee: (await import("./unchanged/skip-unchanged.js")).skipUnchanged });
   parts.push({ oversee: viewing(watching, cancel) });
+  if (spread !== undefined) parts.push(spread);
   // Made last and ended first, so that no other part's failure leaves a start without its end.
   if (onLineage) parts.unshift((await import("../report/lineage/run-events.js")).runEvents(task, onLineage, watching));
   return {
+    ...spread,
     oversee: (job, perform) =>
       parts.reduceRight(
         (inner, { oversee }) =>
@@ -60,9 +71,22 @@ export async function oversightOf(
         perform,
       )(job),
     async end(ending) {
-      for (const part of parts) await part.end?.(ending);
+      // The last holds connections, which must close whatever becomes of the others.
+      await allInOrder(parts.map(async (part) => part.end?.(ending)));
     },
   };
+}
+
+async function spreadOf(task: Task, options: RunOptions): Promise<Oversight | undefined> {
+  if (options.redis !== undefined) return (await import("../spread/spread-run.js")).spreadRun(task, options);
+  for (const option of ["shared", "queue", "jobSize"] as const)
+    if (options[option] !== undefined) throw invalidOption(option, options[option], "It goes with redis.");
+  return undefined;
+}
+
+async function abandoning(part: Oversight | undefined, error: unknown): Promise<never> {
+  await part?.end?.({ error, secrets: new Secrets() });
+  throw error;
 }
 
 function viewing({ onViewer }: Watching, cancel: () => void): Overseer {

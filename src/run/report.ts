@@ -46,6 +46,8 @@ export interface RunReport {
   readonly threads: number;
   readonly spilledBytes: number;
   readonly steps: readonly StepReport[];
+  /** With `redis`: how many jobs workers were given. */
+  readonly jobs?: number;
   /** Set if `ifChanged` found nothing to do. The counts are then those of the run that made the outputs. */
   readonly skipped?: true;
   /** Why `ifChanged` let it run. */

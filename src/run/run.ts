@@ -59,10 +59,11 @@ async function runOverseen(
     given.onSecrets?.(known);
   };
   const watching = { ...given, onSecrets };
-  const { oversee, end } = await oversightOf(task, options, watching, cancel);
+  const oversight = await oversightOf(task, options, watching, cancel);
+  const { oversee, end } = oversight;
   const running = job
     ? runLoneFlow(job, options, watching, oversee)
-    : import("./workflow/run-workflow.js").then(({ runWorkflow }) => runWorkflow(task, options, watching, oversee));
+    : import("./workflow/run-workflow.js").then(({ runWorkflow }) => runWorkflow(task, options, watching, oversight));
   const report = await running.catch(async (error) => {
     // The run's own error matters more than any in telling of it.
     await end({ error, secrets, tasks: error instanceof WorkflowError ? error.report.tasks : undefined }).catch(

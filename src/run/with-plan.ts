@@ -1,10 +1,10 @@
-import { type Compiled, compile, type Facts } from "../../compiler/compile.js";
+import { compile, type Facts } from "../../compiler/compile.js";
 import { RowfuseError } from "../../dsl/errors.js";
 import { ExecutionContext } from "../../runtime/execution/context.js";
 import type { Bindings } from "../../runtime/execution/flow-run.js";
 import { untilAborted } from "../../runtime/execution/step-errors.js";
 import { bind } from "./bind.js";
-import type { FlowJob } from "./flow-job.js";
+import type { FlowJob, PlannedFlow } from "./flow-job.js";
 import { flagOf, type RunOptions, tuningOf } from "./options.js";
 import { probe } from "./probe.js";
 
@@ -15,7 +15,7 @@ export interface PlanUse<Result> {
   onBound?(bindings: Bindings): void | Promise<void>;
   /** Gives the facts to plan for, if not those that were found. */
   assume?(facts: Facts): Facts;
-  use(compiled: Compiled, bindings: Bindings, context: ExecutionContext): Promise<Result>;
+  use(planned: Omit<PlannedFlow, "finish">): Promise<Result>;
 }
 
 /** Binds, probes and compiles a checked graph, and uses the plan inside an execution context of its own. */
@@ -34,7 +34,8 @@ export async function withPlan<Result>(
     await onBound?.(bindings);
     context = new ExecutionContext(tuning, options.signal, options.onProgress);
     const facts = assume(await untilAborted(probe(graph, bindings, context, isRun), context.signal));
-    return await use(compile(graph, facts, { optimize, memoryLimit: context.memoryLimit }), bindings, context);
+    const compiled = compile(graph, facts, { optimize, memoryLimit: context.memoryLimit });
+    return await use({ compiled, facts, bindings, context });
   } catch (error) {
     throw error instanceof RowfuseError ? surroundings.parameters.inputs.secrets.maskError(error) : error;
   } finally {

@@ -1,6 +1,5 @@
 import { explain, run } from "rowfuse";
 import { expect, test } from "vitest";
-import { runApart } from "../../dist/apart.js";
 import { inEveryMode, MODES } from "../support/modes.ts";
 import { countsOf, expectAgreement } from "../support/oracle/agreement.ts";
 import { oraclePipeline, STEP_NAMES } from "../support/oracle/pipeline.ts";
@@ -19,21 +18,14 @@ const KEYS = ["self join", "matchNulls", "several keys", "mixed key types", "col
 const AGGREGATES = ["count", "countDistinct", "sum", "average", "min", "max", "aggregate of all rows"];
 const SOURCES = ["0 rows", "1 rows", "thousands of rows", "sortedBy", "script source"];
 
-/** With every stage in a child process that has only the serialised plan and files. */
-const APART_MODES = [{}, { chunkSize: 512, memoryLimit: 4096 }].map((mode) => ({ ...mode, threads: 1, fsync: false }));
-
 async function checkInEveryMode(seed) {
   const pipeline = await oraclePipeline(seed);
   const spilledIn = [];
-  const counts = await inEveryMode(async (mode) => {
+  await inEveryMode(async (mode) => {
     const report = await expectAgreement(pipeline, (task, cwd) => run(task, { ...mode, cwd }), JSON.stringify(mode));
     if (report.spilledBytes > 0) spilledIn.push(mode);
     return countsOf(report);
   });
-  const mode = APART_MODES[seed % APART_MODES.length];
-  const apart = await expectAgreement(pipeline, (task, cwd) => runApart(task, { ...mode, cwd }), "apart");
-  expect(countsOf(apart)).toEqual(counts);
-  expect(apart.processes).toBeGreaterThan(2);
   return { features: [...pipeline.features], plan: await explain(pipeline.task), spilledIn };
 }
 

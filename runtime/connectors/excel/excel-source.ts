@@ -25,6 +25,7 @@ export interface ExcelSourceSettings extends Whereabouts {
 export class ExcelSource implements SourceConnector<InputFile> {
   readonly paths: readonly string[];
   readonly format = { kind: "batches" } as const;
+  readonly readsByFile = true;
   readonly #place: InputPlace;
   readonly #settings: ExcelSourceSettings;
   #files: readonly InputFile[] = [];

@@ -14,6 +14,8 @@ export class FileHead {
   line = 1;
   /** How many rows were dropped that are not the header. */
   skipped = 0;
+  /** Is told of the text that is dropped. */
+  onDrop: ((text: Buffer) => void) | undefined;
   readonly #heap: Heap;
   readonly #pieces: AsyncGenerator<Block>;
   readonly #maxRowSize: number;
@@ -41,6 +43,7 @@ export class FileHead {
 
   /** Forgets the text up to the end of a row. */
   drop({ next, lineCount }: Pick<ParsedRow, "next" | "lineCount">, skipped: number): void {
+    this.onDrop?.(this.text.subarray(0, next));
     this.text = this.text.subarray(next);
     this.line += lineCount;
     this.skipped += skipped;

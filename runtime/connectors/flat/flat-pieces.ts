@@ -8,9 +8,11 @@ import type { FlatSettings } from "./file-layout.js";
 
 /** A file's text as UTF-8, unless its fields must be cut from its own bytes. */
 export function piecesOfFlatFile(file: InputFile, context: ReadContext, settings: FlatSettings): AsyncGenerator<Block> {
-  const { encoding, dialects } = settings;
-  const countsBytes = dialects[0].kind === "fixed" && dialects[0].unit === "bytes";
-  return countsBytes && (encoding !== undefined || hasBinaryFields(dialects[0]))
+  return keepsOwnBytes(settings)
     ? piecesOfStream(openBytes(file, context.signal), context)
-    : readPieces(file, context, encoding, takesRaggedRows(dialects[0]));
+    : readPieces(file, context, settings.encoding, takesRaggedRows(settings.dialects[0]));
+}
+
+export function keepsOwnBytes({ encoding, dialects: [first] }: FlatSettings): boolean {
+  return first.kind === "fixed" && first.unit === "bytes" && (encoding !== undefined || hasBinaryFields(first));
 }

@@ -3,6 +3,7 @@ import type {
   Delivery,
   EndpointFacts,
   Format,
+  Ranges,
   ReadContext,
   ReadRequest,
   SourceConnector,
@@ -15,11 +16,9 @@ import { FileHead } from "./file-head.js";
 import type { FileLayout, FlatSettings } from "./file-layout.js";
 import { findLayout } from "./find-layout.js";
 import { piecesOfFlatFile } from "./flat-pieces.js";
+import { flatRanges, HEAD_SIZE, headOf } from "./flat-ranges.js";
 import { withoutFooter } from "./footer.js";
 import { type Frame, Framer } from "./framer.js";
-
-/** Enough to hold nearly any header. */
-const PROBE_SIZE = 8192;
 
 /** What a segment gets to parse. */
 export interface TextChunk extends Frame {
@@ -30,6 +29,8 @@ export interface TextChunk extends Frame {
 export class FlatSource implements SourceConnector<InputFile> {
   readonly paths: readonly string[];
   readonly format: Format;
+  readonly readsByFile = true;
+  readonly ranges: Ranges;
   protected readonly settings: FlatSettings;
   readonly #place: InputPlace;
   #files: readonly InputFile[] = [];
@@ -38,6 +39,7 @@ export class FlatSource implements SourceConnector<InputFile> {
     this.paths = place.paths;
     this.settings = settings;
     this.format = this.formatFor(settings.dialects[0]);
+    this.ranges = flatRanges(settings);
     this.#place = place;
   }
 
@@ -46,7 +48,7 @@ export class FlatSource implements SourceConnector<InputFile> {
     this.#files = await this.#place.find();
     let first: TextChunk | undefined;
     for (const file of this.#files.filter(({ size }) => size !== undefined)) {
-      for await (const chunk of this.#chunks(file, { ...context, chunkSize: PROBE_SIZE }, () => {})) {
+      for await (const chunk of this.#chunks(file, { ...context, chunkSize: HEAD_SIZE }, () => {})) {
         if (chunk.count > 0) first ??= chunk;
         context.heap.free(chunk.allocation);
         break;
@@ -90,10 +92,13 @@ export class FlatSource implements SourceConnector<InputFile> {
     let framer: Framer | undefined;
     try {
       const head = new FileHead(heap, pieces, settings.maxRowSize);
-      const layout = await findLayout(head, file.name, settings);
-      onSkipped(head.skipped);
+      const { range } = file;
+      const { layout, skipped } = range
+        ? await headOf(file, context, settings)
+        : { layout: await findLayout(head, file.name, settings), skipped: head.skipped };
+      if (range?.isFirst !== false) onSkipped(skipped);
       if (layout === undefined) return;
-      framer = new Framer(heap, layout, head.line, settings.maxRowSize);
+      framer = new Framer(heap, layout, range?.firstLine ?? head.line, settings.maxRowSize);
       for await (const piece of head.rest()) for (const frame of framer.add(piece)) yield { ...frame, layout };
       for (const frame of framer.finish()) yield { ...frame, layout };
     } finally {

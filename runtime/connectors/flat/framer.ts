@@ -68,6 +68,11 @@ export class Framer {
     yield { ...last, end: added, firstLine: this.#line, oversized: false };
   }
 
+  /** The text that it has not yet given. */
+  get carried(): Uint8Array {
+    return this.#heap.u8.subarray(this.#carried.start, this.#carried.start + this.#carried.size);
+  }
+
   /** Frees what is held, if the file is not read to its end. */
   discard(): void {
     const text = this.#carried.take();

@@ -1,12 +1,14 @@
 import type { ColumnType } from "../../../dsl/columns/column-type.js";
-import type { Delivery, EndpointFacts, ReadRequest, SourceConnector } from "../../plan/connectors.js";
+import type { Delivery, EndpointFacts, Ranges, ReadRequest, SourceConnector } from "../../plan/connectors.js";
 import { type Converter, converterOf, parserOf } from "../../values/codecs.js";
 import { fileParserOf } from "../../values/file-parser.js";
 import { Problem, refuse } from "../../values/problem.js";
-import { type InputFile, type InputPlace, totalSize } from "../input-files.js";
+import { type FileRange, type InputFile, type InputPlace, totalSize } from "../input-files.js";
+import { hasRanges } from "../read-pieces.js";
 import { RowBatcher } from "../row-batcher.js";
 import { isNested, textOf } from "./json-object.js";
 import { type Found, KeyMatcher } from "./key-matcher.js";
+import { readLines } from "./read-lines.js";
 import { type LineSettings, readObjects } from "./read-objects.js";
 
 type Settings = LineSettings & { readonly fileColumn: string | undefined };
@@ -15,6 +17,16 @@ type Settings = LineSettings & { readonly fileColumn: string | undefined };
 export class JsonLinesSource implements SourceConnector<InputFile> {
   readonly paths: readonly string[];
   readonly format = { kind: "batches" } as const;
+  readonly readsByFile = true;
+  readonly ranges: Ranges = {
+    bodyOf: async (file) => ((await hasRanges(file, this.#settings.encoding)) ? { start: 0, firstLine: 1 } : undefined),
+    survey: async (file, context) => {
+      let count = 0;
+      const { maxRowSize, encoding } = this.#settings;
+      for await (const { lines } of readLines(file, context, maxRowSize, encoding)) count += lines.length;
+      return { end: (file.range as FileRange).end, lines: count };
+    },
+  };
   readonly #place: InputPlace;
   readonly #settings: Settings;
   #files: readonly InputFile[] = [];

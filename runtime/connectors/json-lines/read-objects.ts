@@ -24,7 +24,7 @@ export async function* readObjects(
   context: ReadContext,
   { maxRowSize, encoding }: LineSettings,
 ): AsyncGenerator<{ lines: Iterable<JsonLine>; bytes: number }> {
-  let number = 0;
+  let number = (file.range?.firstLine ?? 1) - 1;
   function* parsed(lines: readonly Buffer[]): Generator<JsonLine> {
     for (const line of lines) {
       yield line.length > maxRowSize ? oversized(++number, line, maxRowSize) : lineOf(++number, line);

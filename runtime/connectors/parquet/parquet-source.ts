@@ -11,6 +11,7 @@ import { ParquetFile, type Window } from "./parquet-file.js";
 export class ParquetSource implements SourceConnector<InputFile> {
   readonly paths: readonly string[];
   readonly format = { kind: "batches" } as const;
+  readonly readsByFile = true;
   readonly #place: InputPlace;
   /** Those that the file must have. */
   readonly #declared: Schema;

@@ -78,6 +78,21 @@ export class AggregateOperator implements Operator, Holder {
     await this.#spilled.addValues(values);
   }
 
+  /** In place of `produce`: its groups so far, for another process to absorb. */
+  async *partials(): AsyncGenerator<Block> {
+    await this.#services.context.budget.unwatch(this);
+    await this.spill();
+    yield* (this.#spilled as SpilledGroups).byKey.batches();
+  }
+
+  /** Takes over a batch of another's `partials`. Call it only once its own input has ended. */
+  absorb(batch: Block): Promise<void> | undefined {
+    const { context } = this.#services;
+    this.#spilled ??= new SpilledGroups(context, this.#stage.settings);
+    this.#spilled.byKey.addEnvelopes(batch);
+    return context.budget.relieve();
+  }
+
   async *produce({ chunkSize }: Demand): AsyncGenerator<PendingDelivery> {
     const { context, tallies } = this.#services;
     const [step] = this.#stage.steps;

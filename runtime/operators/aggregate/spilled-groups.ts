@@ -19,9 +19,10 @@ const PLACE_KEY_SIZE = 12;
  */
 export class SpilledGroups {
   count = 0;
+  /** Its envelopes hold no address, so another process can merge them. */
+  readonly byKey: EnvelopeSorter;
   readonly #context: ExecutionContext;
   readonly #settings: OperatorSettings["aggregate"];
-  readonly #byKey: EnvelopeSorter;
   readonly #byPlace: EnvelopeSorter;
   /** Holds the group that is being merged. */
   readonly #arena: Arena;
@@ -32,7 +33,7 @@ export class SpilledGroups {
   constructor(context: ExecutionContext, settings: OperatorSettings["aggregate"]) {
     this.#context = context;
     this.#settings = settings;
-    this.#byKey = new EnvelopeSorter(context);
+    this.byKey = new EnvelopeSorter(context);
     this.#byPlace = new EnvelopeSorter(context);
     this.#arena = new Arena(context.heap);
     this.#states = new GroupStates(context.heap, this.#arena, settings.columns);
@@ -51,7 +52,7 @@ export class SpilledGroups {
       };
       this.#states.pack(
         group,
-        this.#byKey.add(2 * (keyEnd - key) + 2 + PLACE_KEY_SIZE, writeKey, this.#states.packedSize(group)),
+        this.byKey.add(2 * (keyEnd - key) + 2 + PLACE_KEY_SIZE, writeKey, this.#states.packedSize(group)),
       );
     });
     for (const { start } of outlyingPages) heap.free(start);
@@ -68,7 +69,7 @@ export class SpilledGroups {
         heap.u8[tag] = VALUE_TAG;
         return heap.kernels.copyBytes(tag + 1, key, groupKey);
       };
-      this.#byKey.add(2 * (keyEnd - key) + 2, writeKey, 0);
+      this.byKey.add(2 * (keyEnd - key) + 2, writeKey, 0);
     });
   }
 
@@ -84,8 +85,8 @@ export class SpilledGroups {
     let keySize = 0;
 
     const visit = (envelope: Address) => {
-      const key = this.#byKey.keyOf(envelope);
-      const contents = this.#byKey.contentsOf(envelope);
+      const key = this.byKey.keyOf(envelope);
+      const contents = this.byKey.contentsOf(envelope);
       if (contents === nextRecord(heap, envelope)) {
         const isNew = kernels.compareBytes(key.start, key.end, latest.start, latest.start + latest.size) !== 0;
         const column = 256 * u8[key.start + keySize + 1] + u8[key.start + keySize + 2];
@@ -105,7 +106,7 @@ export class SpilledGroups {
       latest.clear();
       latest.addCopy(key.start, key.end);
     };
-    await this.#byKey.visitAll(visit, () => budget.relieve());
+    await this.byKey.visitAll(visit, () => budget.relieve());
     if (group !== 0) this.#addMerged(group);
   }
 
@@ -129,7 +130,7 @@ export class SpilledGroups {
     for (const { start, end } of pages) {
       for (let record = start; record < end; record = nextRecord(heap, record)) add(record);
       heap.free(start);
-      await Promise.all([this.#byKey.spillIfLarge(), this.#pacer.breathe()]);
+      await Promise.all([this.byKey.spillIfLarge(), this.#pacer.breathe()]);
       signal.throwIfAborted();
     }
   }

@@ -6,7 +6,7 @@ import type { TableOperator } from "./table.js";
 export function unmatchedOperator(
   { steps: [step] }: OperatorStage<"unmatched">,
   { tallies }: OperatorServices,
-  table: TableOperator,
+  table: Pick<TableOperator, "unmatched">,
 ): Operator {
   return {
     async *produce() {

@@ -62,10 +62,11 @@ export class EventStream {
     });
   }
 
-  addFlow(plan: TaskPlan, { steps, skipped, ranBecause }: FlowResult): void {
+  addFlow(plan: TaskPlan, { steps, skipped, ranBecause, jobs }: FlowResult): void {
     const tally = this.#tasks.get(plan) as Tally;
     const message = skipped ? "Nothing has changed, so it was not run." : ranBecause && `It ran because ${ranBecause}.`;
     if (message) this.emit(plan, { type: "message", task: plan.path, message });
+    if (jobs !== undefined) tally.jobs = (tally.jobs ?? 0) + jobs;
     if (skipped) {
       tally.unchanged = (tally.unchanged ?? 0) + 1;
       return;

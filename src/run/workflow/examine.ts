@@ -1,11 +1,12 @@
 // What `check` and `explain` can know of a task without its data.
 import { resolve } from "node:path";
-import { type Compiled, compile } from "../../../compiler/compile.js";
+import { type Compiled, compile, type Facts } from "../../../compiler/compile.js";
 import { explainPlan } from "../../../compiler/explain/explain.js";
 import { explainWorkflow } from "../../../compiler/workflow/explain-workflow.js";
 import { inTask } from "../../../compiler/workflow/outline.js";
 import { RowfuseError } from "../../../dsl/errors.js";
 import type { Task } from "../../../dsl/workflow/task.js";
+import type { Bindings } from "../../../runtime/execution/flow-run.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import { flagOf, type RunOptions, tuningOf } from "../options.js";
 import { findShadowedGlobals } from "../probe.js";
@@ -20,22 +21,20 @@ export async function examine(task: Task, options: RunOptions) {
   const { workflow, inputs } = await checkWorkflow(task, options);
   try {
     const flows = new Map<TaskPlan, Compiled>();
-    for (const [plan, { sources, destinations }] of await rehearse(
-      workflow,
-      inputs,
-      resolve(options.cwd ?? "."),
-      false,
-    )) {
+    const known = new Map<TaskPlan, { facts: Facts; bindings: Bindings }>();
+    for (const [plan, bindings] of await rehearse(workflow, inputs, resolve(options.cwd ?? "."), false)) {
       const graph = workflow.outline.graphs.get(plan.action);
       if (graph === undefined || "shapedBy" in plan.action) continue;
+      const { sources, destinations } = bindings;
       const endpoints = new Map([...sources, ...destinations].map(([id, { format }]) => [id, { format }]));
       const facts = { endpoints, shadowedGlobals: await findShadowedGlobals(graph) };
+      known.set(plan, { facts, bindings });
       flows.set(
         plan,
         inTask(plan, () => compile(graph, facts, { optimize, memoryLimit })),
       );
     }
-    return { workflow, flows, secrets: inputs.secrets };
+    return { workflow, flows, known, inputs, secrets: inputs.secrets };
   } catch (error) {
     throw error instanceof RowfuseError ? inputs.secrets.maskError(error) : error;
   }

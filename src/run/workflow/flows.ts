@@ -10,21 +10,22 @@ import type { Database } from "../../../runtime/databases/database.js";
 import { RetainedSessions } from "../../../runtime/databases/retained-sessions.js";
 import { ExecutionContext, LARGEST_BUDGET } from "../../../runtime/execution/context.js";
 import type { Engine } from "../../../runtime/execution/engine.js";
-import { FlowRun } from "../../../runtime/execution/flow-run.js";
+import type { Stages } from "../../../runtime/execution/stages.js";
 import { untilAborted } from "../../../runtime/execution/step-errors.js";
 import { TALLIES } from "../../../runtime/plan/plan.js";
 import type { Row } from "../../../runtime/workflow/checkpoint/slots.js";
 import type { BeforeCommit, FlowRequest, Services } from "../../../runtime/workflow/job.js";
+import type { Perform } from "../../../runtime/workflow/operations/operation.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import { bind } from "../bind.js";
 import { Databases } from "../databases.js";
-import type { FlowJob, Overseer } from "../flow-job.js";
+import { carryOut, type FlowJob } from "../flow-job.js";
 import { flagOf, type RunOptions, tuningOf } from "../options.js";
-import type { Watching } from "../oversight.js";
+import type { Oversight, Watching } from "../oversight.js";
 import { probe } from "../probe.js";
 import { pathsOf, recover } from "../recover.js";
-import { countAt, type FlowResult, resultOf } from "../report.js";
+import { countAt, type FlowResult } from "../report.js";
 import type { EventStream } from "./event-stream.js";
 import { PlanCache } from "./plan-cache.js";
 import { shapedSinks } from "./shaped-flow.js";
@@ -38,7 +39,7 @@ export interface Setup {
   readonly folder: string;
   readonly events: EventStream;
   readonly watching: Watching;
-  readonly oversee: Overseer;
+  readonly oversight: Oversight;
   readonly rewrite: GraphOptions["rewrite"];
 }
 
@@ -67,15 +68,19 @@ export class Flows implements Services {
   }
 
   async runFlow(plan: TaskPlan, request: FlowRequest, beforeCommit: BeforeCommit): Promise<void> {
-    const { graphs, events, oversee, rewrite } = this.#setup;
+    const { graphs, events, oversight, rewrite } = this.#setup;
     const { name, shapedBy } = (plan as TaskPlan<"dataFlow">).action;
     const graph = shapedBy
       ? buildGraph(name, await shapedSinks(shapedBy, request), { rewrite })
       : (graphs.get(plan.action) as Graph);
-    const job = this.#jobOf(plan.path, graph, request);
-    const result = await oversee(job, (given) => this.#run(given, request, beforeCommit));
+    const job = { ...this.#jobOf(plan.path, graph, request), isShaped: shapedBy !== undefined };
+    const result = await oversight.oversee(job, (given) => this.#run(given, request, beforeCommit));
     if (result.skipped) await beforeCommit((owner) => countAt(graph, result, owner) as number, undefined);
     events.addFlow(plan, result);
+  }
+
+  delegate(plan: TaskPlan<"operation">, values: Resolver): Perform | undefined {
+    return this.#setup.oversight.delegate?.(plan, values);
   }
 
   async readRows(endpoint: Endpoint, request: FlowRequest): Promise<Row[]> {
@@ -95,7 +100,7 @@ export class Flows implements Services {
 
   async #run(job: FlowJob, request: FlowRequest, beforeCommit?: BeforeCommit): Promise<FlowResult> {
     const { options, watching } = this.#setup;
-    const { graph, surroundings, watchers } = job;
+    const { graph, surroundings } = job;
     const bindings = await bind(graph, surroundings, request.databases as Databases);
     job.onBound?.(bindings);
     const memoryLimit = Math.ceil(this.#memoryLimit * request.memoryShare);
@@ -121,21 +126,19 @@ export class Flows implements Services {
         (sum, id) => sum + (facts.endpoints.get(id)?.bytes ?? Infinity),
         0,
       );
-      const flowRun = new FlowRun(context, compiled.plan, {
-        ...bindings,
-        watchers,
-        reusesCode: bytes < SMALL_INPUT_BYTES,
-      });
-      const countOf = (node: object) =>
-        flowRun.stages.tallies.get(
+      const countIn = (stages: Stages) => (node: object) =>
+        stages.tallies.get(
           graph.steps.findIndex(({ behavior }) => behavior.counts === node),
           TALLIES.in,
         );
-      await flowRun
-        .run({ onPrepared: beforeCommit && ((file) => beforeCommit(countOf, file)) })
-        .finally(() => job.onStopped?.(compiled, flowRun.stages, context));
+      const planned = { compiled, facts, bindings: { ...bindings, reusesCode: bytes < SMALL_INPUT_BYTES }, context };
+      const result = await carryOut(
+        job,
+        planned,
+        (stages) => beforeCommit && ((file) => beforeCommit(countIn(stages), file)),
+      );
       hasSucceeded = true;
-      return resultOf(compiled, flowRun.stages, context);
+      return result;
     } finally {
       await context.close(hasSucceeded ? (engine) => this.#idleEngines.push(engine) : undefined);
     }

@@ -18,9 +18,8 @@ import { TaskRun } from "../../../runtime/workflow/task-run.js";
 import { Turns } from "../../../runtime/workflow/turns.js";
 import type { Inputs } from "../../../runtime/workflow/values/inputs.js";
 import { Scope } from "../../../runtime/workflow/values/scope.js";
-import type { Overseer } from "../flow-job.js";
 import type { WorkflowOptions } from "../options.js";
-import type { Watching } from "../oversight.js";
+import type { Oversight, Watching } from "../oversight.js";
 import { checkWorkflow } from "./check-workflow.js";
 import { EventStream } from "./event-stream.js";
 import { fingerprintOf } from "./fingerprint.js";
@@ -33,14 +32,14 @@ export async function runWorkflow(
   task: Task,
   options: WorkflowOptions,
   watching: Watching,
-  oversee: Overseer,
+  oversight: Oversight,
 ): Promise<WorkflowReport> {
   const started = performance.now();
   const settings = settingsOf(task, options);
   const { workflow, inputs, rewrite } = await checkWorkflow(task, options);
   watching.onSecrets?.(inputs.secrets);
   const unreserve = reserveMemories(workflow.root);
-  const { root, totals, resumed } = await perform(task, workflow, settings, inputs, { watching, oversee, rewrite })
+  const { root, totals, resumed } = await perform(task, workflow, settings, inputs, { watching, oversight, rewrite })
     .finally(unreserve)
     .catch((error) => {
       throw error instanceof RowfuseError ? inputs.secrets.maskError(error) : error;
@@ -59,7 +58,7 @@ async function perform(
   workflow: CompiledWorkflow,
   settings: WorkflowSettings,
   inputs: Inputs,
-  around: Pick<Setup, "watching" | "oversee" | "rewrite">,
+  around: Pick<Setup, "watching" | "oversight" | "rewrite">,
 ) {
   const { folder, fsync, resumes, isFixed, onEvent } = settings;
   const { root: plan, outline, parameters } = workflow;
@@ -76,7 +75,7 @@ async function perform(
     folder,
     fsync,
     checkpoint,
-    defaultTurns: new Turns(availableParallelism() + 2),
+    defaultTurns: new Turns(availableParallelism() + 2 + (around.oversight.moreAtOnce ?? 0)),
     soleTurns: new Turns(1),
     overwrites: new Overwrites(folder, workflow.watches),
     destinationTurns: new DestinationTurns(folder),

@@ -16,6 +16,8 @@ export interface TaskReport {
   /** Of the times that it succeeded, how many `ifChanged` found nothing to do. */
   readonly unchanged?: number;
   readonly milliseconds: number;
+  /** For a data flow with `redis`: how many jobs workers were given. */
+  readonly jobs?: number;
   /** For a data flow: its steps' counts, over the runs that succeeded. */
   readonly steps?: readonly StepReport[];
 }

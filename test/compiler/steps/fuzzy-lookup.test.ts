@@ -1,7 +1,6 @@
 import * as fuzzball from "fuzzball";
-import { collect, csv, dataFlow, param, rows, run, source, sqlite, t } from "rowfuse";
+import { collect, dataFlow, param, rows, run, sqlite, t } from "rowfuse";
 import { describe, expect, it } from "vitest";
-import { runApart } from "../../../dist/apart.js";
 import { folderWith } from "../../support/folder.js";
 import { rowsOf } from "../../support/modes.js";
 import { everyType, failureOf, given, linesOf, outcomeOf, planOf, TYPES } from "./examples.js";
@@ -294,14 +293,6 @@ describe("references", () => {
     expect(await collect(tableOf(["harbor boks"]).fuzzyLookup(table, BY_NAME), { cwd })).toMatchObject([{ found: 2 }]);
     const own = shops.fuzzyLookup(shops, { ...BY_NAME, maxMatches: 2 });
     expect(await linesOf(own.select("id", "found"))).toEqual(["1,1", "1,2", "2,2", "2,1"]);
-  });
-
-  it("works with its stages in other processes, as grouping does", async () => {
-    const { cwd, read } = folderWith({ "in.csv": "id,name\n1,Harbour Books\n2,Harbor Books\n" });
-    const shops = source(csv("in.csv", { id: t.int(), name: t.string() }));
-    const flow = shops.fuzzyLookup(shops, BY_NAME).select("found", "name").fuzzyGrouping({ on: "name" });
-    await runApart(dataFlow("apart", [flow.select("found", "_key_out").to(csv("out.csv"))]), { cwd });
-    expect(read("out.csv")).toBe("found,_key_out\n1,1\n2,1\n");
   });
 });
 

@@ -1,0 +1,111 @@
+// Which values may go to workers, and so which steps may. A secret never goes: a worker has its own login to a database,
+// and a step that needs any other secret stays here, since nothing could show that a worker's was the same.
+import type { Graph, Step } from "../../compiler/graph/graph.js";
+import { optionsOfEndpoint, sourcesIn } from "../../compiler/workflow/settings.js";
+import type { DatabaseSpec, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
+import { Ref, type RefSource } from "../../dsl/workflow/ref.js";
+import { hasScheme, type InputFile } from "../../runtime/connectors/input-files.js";
+import type { SourceConnector } from "../../runtime/plan/connectors.js";
+import { fromPortable, type Portable, toPortable } from "../../runtime/values/portable.js";
+import { LOGIN, MASK } from "../../runtime/values/secrets.js";
+import { isInMemory } from "../../runtime/workflow/memories.js";
+import { isDevice, pathOfEndpoint } from "../../runtime/workflow/targets.js";
+import type { Inputs } from "../../runtime/workflow/values/inputs.js";
+import { Resolver } from "../../runtime/workflow/values/resolver.js";
+
+/** A worker can work these out for itself. */
+const ANYWHERE = ["param", "env", "path", "text", "windowsPath", "fileText", "computed"];
+
+export const readsSecret = (settings: unknown, { inputs }: Resolver): boolean =>
+  [...sourcesIn(settings)].some((source) => inputs.secrecy.isSecret(source));
+
+export function whyHere(
+  { id, kind, using, behavior }: Step,
+  graph: Graph,
+  connector: SourceConnector | undefined,
+  values: Resolver,
+): string | undefined {
+  const { endpoint } = behavior;
+  if (kind !== "source" || endpoint === undefined)
+    return isGivenValues(behavior, kind) && readsSecret(using, values) ? "it is given a sensitive value" : undefined;
+  const path = pathOfEndpoint(endpoint) === undefined ? undefined : String(values.resolve(pathOfEndpoint(endpoint)));
+  const isPipe =
+    connector?.readsByFile && (connector.partitions() as InputFile[]).some(({ size }) => size === undefined);
+  if ("state" in endpoint) return "its state is saved with the commit";
+  if (isInMemory(endpoint) || (endpoint.kind === "rows" && !Array.isArray(endpoint.rows)))
+    return "its rows are in this process";
+  if (isPipe || (path !== undefined && (hasScheme(path) || isDevice(path)))) return "it can be read only once";
+  if (connector?.mayHaveEffects) return "its statement may have side effects";
+  if (connector?.session?.isPrivate) return "it is read in a transaction or a session of this process";
+  if (
+    connector?.session &&
+    graph.steps.some(
+      (other) => other.id !== id && other.kind !== "destination" && other.behavior.effects.hasSideEffects,
+    )
+  )
+    return "another step may change its database";
+  const login = "database" in endpoint ? [...sourcesIn(endpoint.database.settings())] : [];
+  const isOnlyHere = (source: RefSource) =>
+    !ANYWHERE.includes(source.kind) && !placesOf(endpoint, values).includes(source);
+  return readsSecret(ownSettingsOf(endpoint), values) || login.some(isOnlyHere)
+    ? "it reads a sensitive value"
+    : undefined;
+}
+
+/** Every later step has the values of a `.using()`, but only some look at them. */
+export const isGivenValues = ({ callbacks, operator, runValues }: Step["behavior"], kind: Step["kind"]): boolean =>
+  callbacks.length > 0 ||
+  runValues !== undefined ||
+  (operator !== undefined && ["fuzzyLookup", "predict"].includes(kind));
+
+const ownSettingsOf = (endpoint: EndpointSpec) => [
+  pathOfEndpoint(endpoint),
+  optionsOfEndpoint({ ...endpoint, database: NO_DATABASE } as EndpointSpec),
+];
+
+const NO_DATABASE: DatabaseSpec = { dialect: "sqlite", settings: () => ({ connection: "" }) };
+
+/** The Refs in a database's address that have nothing of a login in them. */
+function placesOf(endpoint: EndpointSpec, values: Resolver): RefSource[] {
+  if (!("database" in endpoint)) return [];
+  const { dialect, settings } = endpoint.database;
+  const { connection, repointedTo } = settings() as { connection: unknown; repointedTo?: unknown };
+  return [...sourcesIn([connection, repointedTo])].filter((source) => {
+    const isMadeOfOthers = "parts" in source || source.kind === "computed" || source.kind === "fileText";
+    if (isMadeOfOthers || readsSecret(new Ref(source), values) || (source.kind === "env" && dialect !== "sqlite"))
+      return false;
+    const text = String(values.resolve(new Ref(source)));
+    return text.replace(LOGIN, MASK) === text;
+  });
+}
+
+/** The Refs whose values a worker needs, to read a source. */
+export const refsOfSource = (endpoint: EndpointSpec, values: Resolver): RefSource[] => [
+  ...sourcesIn(ownSettingsOf(endpoint)),
+  ...placesOf(endpoint, values),
+];
+
+export function valuesOf(
+  wanted: readonly RefSource[],
+  all: readonly RefSource[],
+  values: Resolver,
+): Map<number, Portable> {
+  return new Map(
+    wanted.map((source) => [all.indexOf(source), toPortable(new Ref(source), (ref) => values.resolve(ref))]),
+  );
+}
+
+/** On a worker: gives Refs the values that the submitter had, and works out the rest. */
+export class ShippedValues extends Resolver {
+  readonly #values: ReadonlyMap<RefSource, Portable>;
+
+  constructor(inputs: Inputs, all: readonly RefSource[], values: ReadonlyMap<number, Portable>) {
+    super(inputs);
+    this.#values = new Map(Array.from(values, ([place, value]) => [all[place], value]));
+  }
+
+  override resolve(setting: unknown): unknown {
+    const shipped = setting instanceof Ref ? this.#values.get(setting.source) : undefined;
+    return shipped === undefined ? super.resolve(setting) : fromPortable(shipped);
+  }
+}

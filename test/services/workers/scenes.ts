@@ -1,0 +1,121 @@
+// The tasks that spread.test.ts runs, and that its workers load.
+import {
+  csv,
+  dataFlow,
+  env,
+  excel,
+  expr,
+  files,
+  fixedWidth,
+  forEach,
+  jsonLines,
+  param,
+  path,
+  rows,
+  runProcess,
+  sequence,
+  source,
+  sql,
+  sqlite,
+  system,
+  t,
+  workflow,
+} from "rowfuse";
+
+const notes = { id: t.int(), note: t.string().nullable() };
+const withRejects = (name, endpoint) => {
+  const read = source(endpoint, { onError: "redirect" });
+  return dataFlow(name, [read.to(csv("out/good.csv")), read.errors.to(csv("out/bad.csv"))]);
+};
+
+export const readers = {
+  csv: withRejects("csv", csv("in/*.csv", { ...notes, file: t.string() }, { fileColumn: "file", maxRowSize: 400 })),
+  titled: withRejects("titled", csv("in/*.csv", notes, { skipRows: 2, encoding: "windows-1252" })),
+  footer: withRejects("footer", csv("in/*.csv", notes, { skipFooter: 1 })),
+  fixed: withRejects("fixed", fixedWidth("in/*.csv", notes, { widths: { id: 5, note: 8 } })),
+  json: withRejects("json", jsonLines("in/*.csv", notes)),
+};
+
+const numbers = (file = "in.csv") => source(csv(file, { n: t.int() }));
+
+export const failing = dataFlow("failing", [
+  numbers()
+    .derive("part", t.int(), expr("100 / (n % 700)"))
+    .named("divide")
+    .sort({ column: "n", direction: "desc" })
+    .derive("tiny", t.int(8), (row) => row.n % 129)
+    .named("shrink")
+    .to(csv("out/kept.csv")),
+  numbers().to(sqlite("dw.db").table("kept", { create: true })),
+]);
+
+export const mixed = (() => {
+  let seen = 0;
+  const names = source(rows([{ n: 1, name: "one" }], { n: t.int(), name: t.string() }));
+  const shops = sqlite(env("SHOP_DB")).query(sql`select n, shop from shops where n <= ${param("most", t.int())}`, {
+    n: t.int(),
+    shop: t.string(),
+  });
+  const known = numbers()
+    .lookup(names, { on: "n", add: "name", noMatch: "null" })
+    .lookup(shops, { on: "n", add: "shop", noMatch: "null" })
+    .fuzzyLookup(names, { on: "name", add: { like: "n" } })
+    .select("n", "name", "shop", "like")
+    .using({ factor: param("factor", t.int()) })
+    .derive("marker_of_code", t.int(), (row, { factor }) => row.n * factor)
+    .audit({ run: "executionInstanceGuid" })
+    .rowCount();
+  const signed = known
+    .using({ key: param("key", t.string(), { sensitive: true }) })
+    .derive("signed", t.int(), (row, { key }) => row.n + key.length)
+    .rowNumber("place")
+    .derive("seen", t.int(), () => ++seen);
+  const task = dataFlow("mixed", [
+    signed.drop("run").to(excel("out/signed.xlsx")),
+    signed.drop("run").to(csv("out/signed.csv")),
+    known.distinct("run").select("n").to(csv("out/runs.csv")),
+  ]);
+  return { task, count: known.count, reset: () => (seen = 0) };
+})();
+
+/** Slow enough to be caught at work, with no closure to keep it off the workers. */
+export const slow = dataFlow("slow", [
+  numbers()
+    .filter((row) => {
+      let sum = 0;
+      for (let turn = 0; turn < 150_000; turn++) sum += Math.sqrt(turn + row.n);
+      return sum > 0;
+    })
+    .multicast((all) => all.to(sqlite("dw.db").table("loaded", { create: true })))
+    .to(csv("out/all.csv", { append: true })),
+]);
+
+const whose = runProcess("sh", [
+  "-c",
+  'echo $PPID >> "$0"; sleep "$1"; echo $PPID',
+  "started",
+  param("seconds", t.int(), { default: 0 }),
+]);
+export const program = sequence("program", [whose]);
+export const programSaid = whose.result.stdout;
+
+export const nightly = workflow("nightly", [
+  forEach(
+    files("in/*.csv"),
+    (file) =>
+      dataFlow("copy", [
+        numbers(file.path)
+          .using({ from: file.stem, task: system.taskName })
+          .derive("from", t.string(), (_, { from, task }) => `${task} ${from}`)
+          .to(csv(path`out/${file.name}`)),
+      ]),
+    { parallel: true },
+  ),
+  dataFlow("total", [
+    numbers("in/*.csv")
+      .aggregate([], (group) => ({ sum: group.sum("n") }))
+      .to(csv("total.csv")),
+  ]),
+]);
+
+export default workflow("scenes", [...Object.values(readers), failing, mixed.task, slow, program, nightly]);
