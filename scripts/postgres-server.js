@@ -3,10 +3,10 @@ import { execFile, execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { freePort } from "./free-port.js";
 
 const DEBIAN_ROOT = "/usr/lib/postgresql";
 const USER = "rowfuse";
@@ -30,14 +30,6 @@ function findBin() {
 function unprivilegedAccount() {
   if (process.getuid?.() !== 0) return undefined;
   return { uid: Number(output("id", "-u", "nobody")), gid: Number(output("id", "-g", "nobody")) };
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 /**

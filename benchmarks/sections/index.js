@@ -14,6 +14,7 @@ import { race } from "./race.js";
 import { raw } from "./raw.js";
 import { scale } from "./scale.js";
 import { spill } from "./spill.js";
+import { spread } from "./spread.js";
 import { startup } from "./startup.js";
 import { types } from "./types.js";
 import { xml } from "./xml.js";
@@ -30,6 +31,7 @@ export const sections = {
   large,
   scale,
   spill,
+  spread,
   startup,
   types,
   dialects,

@@ -2,8 +2,8 @@ import { setTimeout } from "node:timers/promises";
 import Sqlite from "libsql";
 import { run } from "rowfuse";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { startCluster } from "../../scripts/redis-cluster.js";
 import { ROOT, start } from "../src/command.js";
-import { startCluster } from "../support/cluster.js";
 import { folderWith } from "../support/folder.js";
 import { program, slow } from "./workers/scenes.ts";
 

@@ -1,7 +1,7 @@
 import { explain, run } from "rowfuse";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { startCluster } from "../../scripts/redis-cluster.js";
 import { ROOT } from "../src/command.js";
-import { startCluster } from "../support/cluster.js";
 import { folderWith } from "../support/folder.js";
 import { countsOf, expectAgreement } from "../support/oracle/agreement.ts";
 import { randomPipeline } from "../support/random-pipeline.ts";

@@ -1,26 +1,21 @@
+// A throwaway Redis server and its workers, for the service tests and the benchmarks.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
-import { ROOT } from "../src/command.js";
+import { freePort } from "./free-port.js";
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
+const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 
 /** A process whose output can be waited for. */
 function watched(command, args, options) {
   const child = spawn(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
   const ended = once(child, "close");
   const self = { child, ended, output: "", until, stop: (signal = "SIGKILL") => child.kill(signal) && ended };
-  const waiters = new Set<() => void>();
+  const waiters = new Set();
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text) => {
       self.output += text;
@@ -62,7 +57,7 @@ export async function startCluster({ password } = {}) {
     },
     startWorker: (cwd, file, flags = [], env = {}) =>
       started(
-        watched(process.execPath, [join(ROOT, "dist/cli.js"), "worker", file, "--redis", url, ...flags], {
+        watched(process.execPath, [CLI, "worker", file, "--redis", url, ...flags], {
           cwd,
           env: { ...process.env, ...env },
         }),
