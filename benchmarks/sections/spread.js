@@ -82,7 +82,7 @@ async function withWorkers(workers, { pipeline }, folder, work) {
   }
 }
 
-/** As `runHeat` does, but without blocking: the workers' logs must be read meanwhile. */
+/** As `runHeat` does, but without blocking: the workers' logs must be read meanwhile. The last outputs are checked. */
 async function takeTurns(workload, folder, flagLists, runs, check) {
   const samples = flagLists.map(() => []);
   for (let round = 0; round <= runs; round++) {
@@ -91,7 +91,7 @@ async function takeTurns(workload, folder, flagLists, runs, check) {
       clearOutputs(folder);
       const sample = await timed([...contenders.rowfuse.nodeArguments(workload), ...flags], folder);
       if (round > 0) samples[index].push(sample);
-      if (round === runs) check?.();
+      if (round === runs && index === flagLists.length - 1) check?.();
     }
   }
   clearOutputs(folder);

@@ -51,9 +51,11 @@ async function* replayedWithProgress(work: StagedWork, from: Replay, origin: str
   const blocks = files.flatMap(({ index }) => index.chunks).flatMap((chunk) => chunk.blocks);
   const totalBytes = blocks.reduce((sum, [channel, { size }]) => sum + (channels.has(channel) ? size : 0), 0);
   const progress = { step: `gather ${origin}`, rows: 0, bytes: 0, totalBytes };
-  yield* replayed(work, files, from, (read: readonly StagedBlock[]) => {
+  const onRead = (read: readonly StagedBlock[]) => {
     for (const { count, size } of read)
       [progress.rows, progress.bytes] = [progress.rows + count, progress.bytes + size];
     work.context.onProgress?.({ ...progress });
-  });
+  };
+  // A leg is replayed once, but what it fed to a table or an aggregate may be read later.
+  yield* replayed(work, files, from, { onRead, isLastUse: !work.spread.feeds.some(({ leg }) => leg === from.leg) });
 }

@@ -24,24 +24,30 @@ export function chunkKeeper(staging: StagingWriter): Operator {
 /**
  * The chunks of some jobs in order, as far as the first error that stopped one.
  * @param onRead Is told the size of each.
+ * @param isLastUse Each file is deleted once it is read, so that staging shrinks as the outputs grow.
  */
 export async function* replayed(
   { context: { heap }, plan }: StagedWork,
   files: readonly StagingReader[],
   replay: Replay,
-  onRead?: (blocks: readonly StagedBlock[]) => void,
+  { onRead, isLastUse }: { onRead?(blocks: readonly StagedBlock[]): void; isLastUse?: boolean } = {},
 ): AsyncGenerator<Filler> {
   const readers = new Map(replay.readers);
   for (const staged of files) {
-    for (const { file, openRow, failure, blocks } of readers.size > 0 ? staged.index.chunks : []) {
-      const wanted = blocks.filter(([channel]) => readers.has(channel));
-      yield async (chunk) => {
-        Object.assign(chunk, { file, openRow, failure });
-        const read: Block[] = await Promise.all(wanted.map(([, place]) => staged.read(heap, place)));
-        for (const [index, [channel]] of wanted.entries())
-          chunk.parcels.set(channel, { block: read[index], readersLeft: readers.get(channel) as number });
-        onRead?.(wanted.map(([, place]) => place));
-      };
+    staged.hold();
+    try {
+      for (const { file, openRow, failure, blocks } of readers.size > 0 ? staged.index.chunks : []) {
+        const wanted = blocks.filter(([channel]) => readers.has(channel));
+        yield async (chunk) => {
+          Object.assign(chunk, { file, openRow, failure });
+          const read: Block[] = await Promise.all(wanted.map(([, place]) => staged.read(heap, place)));
+          for (const [index, [channel]] of wanted.entries())
+            chunk.parcels.set(channel, { block: read[index], readersLeft: readers.get(channel) as number });
+          onRead?.(wanted.map(([, place]) => place));
+        };
+      }
+    } finally {
+      staged.release(isLastUse);
     }
     const { error } = staged.index;
     // Its step's line is that of this machine's copy of the pipeline.

@@ -1,5 +1,5 @@
 // All that one attempt at a job makes: blocks as they lay in the heap, then an index of them.
-import { type FileHandle, open } from "node:fs/promises";
+import { type FileHandle, open, unlink } from "node:fs/promises";
 import { deserialize, serialize } from "node:v8";
 import { type Diagnostic, RunError } from "../../dsl/errors.js";
 import { type Block, sizeOf } from "../batch/block.js";
@@ -109,23 +109,27 @@ export class StagingWriter {
   }
 }
 
-/** It holds no file open, as a job may read from thousands. */
+/** Its file is open only while it is in use, as a job may read from thousands. */
 export class StagingReader {
-  readonly index: StagingIndex;
+  index!: StagingIndex;
   readonly #path: string;
+  #handle: Promise<FileHandle> | undefined;
+  #users = 0;
+  #isSpent = false;
 
-  private constructor(path: string, index: StagingIndex) {
-    this.index = index;
+  private constructor(path: string) {
     this.#path = path;
   }
 
   /** @param bytes What `finish` gave, which is where the index starts. */
-  static open(path: string, bytes: number): Promise<StagingReader> {
-    return withFile(path, async (handle) => {
+  static async open(path: string, bytes: number): Promise<StagingReader> {
+    const reader = new StagingReader(path);
+    await reader.#use(async (handle) => {
       const tail = Buffer.alloc(Math.max(1, (await handle.stat()).size - bytes));
       await readInto(handle, tail, 0, { offset: bytes, size: tail.length });
-      return new StagingReader(path, deserialize(tail));
+      reader.index = deserialize(tail);
     });
+    return reader;
   }
 
   lane(name: string): readonly StagedBlock[] {
@@ -135,16 +139,33 @@ export class StagingReader {
   /** The block becomes the caller's to free. */
   async read(heap: Heap, place: StagedBlock): Promise<Block> {
     const start = heap.allocate(place.size);
-    await withFile(this.#path, (handle) => readInto(handle, heap.u8, start, place));
+    await this.#use((handle) => readInto(handle, heap.u8, start, place));
     return { allocation: start, start, end: start + place.size, count: place.count };
   }
-}
 
-async function withFile<Result>(path: string, use: (handle: FileHandle) => Promise<Result>): Promise<Result> {
-  const handle = await open(path).catch(fail);
-  return use(handle)
-    .catch(fail)
-    .finally(() => handle.close());
+  /** Keeps the file open between reads, until `release`. */
+  hold(): void {
+    this.#users++;
+  }
+
+  /** @param isSpent No read will start after this, so the file can go once those under way are done. */
+  release(isSpent = false): void {
+    this.#isSpent ||= isSpent;
+    if (--this.#users > 0) return;
+    const closed = Promise.resolve(this.#handle).then((handle) => handle?.close());
+    this.#handle = undefined;
+    // What is left here goes with the run's folder.
+    closed.then(() => (this.#isSpent ? unlink(this.#path) : undefined)).catch(() => {});
+  }
+
+  async #use(work: (handle: FileHandle) => Promise<void>): Promise<void> {
+    this.hold();
+    this.#handle ??= open(this.#path);
+    await this.#handle
+      .then(work)
+      .catch(fail)
+      .finally(() => this.release());
+  }
 }
 
 function readInto(handle: FileHandle, bytes: Uint8Array, at: number, { offset, size }: Omit<SpilledBlock, "count">) {
