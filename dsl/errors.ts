@@ -19,7 +19,10 @@ export interface Diagnostic {
   readonly value?: string;
 }
 
-/** The base of every error that rowfuse throws. Its message spells out all the fields. */
+/**
+ * The base of every error that rowfuse throws. Its message spells out all the fields.
+ * @example if (error instanceof RowfuseError) console.error(error.code, error.step, error.hint);
+ */
 export abstract class RowfuseError extends Error implements Diagnostic {
   declare readonly code: string;
   declare readonly reason: string;
@@ -38,17 +41,27 @@ export abstract class RowfuseError extends Error implements Diagnostic {
   }
 }
 
-/** The pipeline, or the way it was called, is wrong. No row was read. */
+/**
+ * The pipeline, or the way it was called, is wrong. No row was read.
+ * @example if (error instanceof CompileError) console.error(`${error.location}: ${error.reason}`);
+ */
 export class CompileError extends RowfuseError {
   override readonly name = "CompileError";
 }
 
-/** A run failed. Its destinations are as they were, unless the code is `commit_failed` or `report_failed`, whose message says. */
+/**
+ * A run failed. Its destinations are as they were, unless the code is `commit_failed` or `report_failed`, whose message
+ * says.
+ * @example if (error instanceof RunError) console.error(error.file, error.line, error.column);
+ */
 export class RunError extends RowfuseError {
   override readonly name = "RunError";
 }
 
-/** A run was stopped through its `signal`. Its destinations are as they were. */
+/**
+ * A run was stopped through its `signal`. Its destinations are as they were.
+ * @example if (error instanceof CancelledError) console.log("Stopped.");
+ */
 export class CancelledError extends RowfuseError {
   override readonly name = "CancelledError";
 }

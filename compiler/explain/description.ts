@@ -2,6 +2,7 @@
 // Each `run` field is there only if the plan was run.
 import type { Blocking } from "../../runtime/plan/plan.js";
 
+/** A plan as plain data, which `explain` gives with `format: "json"`. */
 export interface PlanDescription {
   /** Fields may be added without a change of version. */
   readonly version: 1;

@@ -26,7 +26,7 @@ export interface ArqueroDestination<C = undefined> extends Destination<C> {
  * Gathers a flow's rows into an Arquero table. For its type, write `import type {} from "rowfuse/arquero"` once.
  * @example
  * const result = toArquero();
- * await run(dataFlow("load", [orders.to(result)]));
+ * await run(dataFlow("load", [flow.to(result)]));
  * result.table.print();
  */
 export function toArquero(): ArqueroDestination;

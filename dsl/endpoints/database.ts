@@ -63,7 +63,7 @@ export class Database<Dialect extends DatabaseSpec["dialect"] = DatabaseSpec["di
    * @example db.execute(sql`insert into audit values (${file.name}, ${good.count})`)
    * @example db.execute(sql`select max(id) as last from orders`, { row: { last: t.int() } })
    * @example db.execute(sql`select max(id) as last from orders`, { sets: { last: lastId } })
-   * @example db.execute((out) => sql`exec open_batch ${name}, ${out.id} output`, { outputs: { id: t.int() } })
+   * @example db.execute((out) => sql`exec open_batch ${file.name}, ${out.id} output`, { outputs: { id: t.int() } })
    */
   execute<C>(statement: Sql, options?: { readonly into?: Recordset<C> }): Task;
   execute(statement: Sql, options: { readonly sets: Readonly<Record<string, Variable>> }): Task;

@@ -29,6 +29,7 @@ export interface DimensionOptions<Name = string> {
   readonly surrogateKey?: string;
 }
 
+/** How the `slowlyChangingDimension` destination keeps its table. */
 export interface DimensionLoadOptions<Name = string> extends DimensionOptions<Name> {
   /** Columns that are stored with each new version, and never compared. */
   readonly untracked?: OneOrMore<Name>;

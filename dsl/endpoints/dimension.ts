@@ -7,7 +7,8 @@ import { type Destination, Endpoint } from "./endpoint.js";
 /**
  * A table that is loaded as a slowly changing dimension. Only what has changed is written, in a few statements.
  * @example
- * customers.to(slowlyChangingDimension(dw.table("dim_customer"), { key: "id", type1: "email", type2: "city", current: "is_current" }))
+ * const history = { key: "customer_id", type1: "email", type2: "city", current: "is_current" } as const;
+ * source(customers).to(slowlyChangingDimension(dw.table("dim_customer"), history));
  */
 export function slowlyChangingDimension<C>(
   table: Destination<C>,

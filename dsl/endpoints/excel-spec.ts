@@ -4,7 +4,7 @@ import type { FileOptions } from "./file-options.js";
 
 /**
  * How a sheet is read or written.
- * @example { sheet: "Orders", range: "B4:F", skipFooter: 1 }
+ * @example excel("orders.xlsx", columns, { sheet: "Orders", range: "B4:F", skipFooter: 1 })
  */
 export interface ExcelOptions extends Pick<FileOptions, "fileColumn"> {
   /** The sheet's name or, to read, its place among the tabs, from 1. By default, the one whose header fits. */

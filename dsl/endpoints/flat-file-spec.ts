@@ -42,6 +42,7 @@ export interface FlatFileOptions<Name extends string = string> extends FileOptio
   readonly preamble?: Setting<string>;
 }
 
+/** How `csv` reads or writes a delimited file. */
 export interface CsvOptions<Name extends string = string> extends FlatFileOptions<Name> {
   /** What separates fields. By default a comma is written, and a comma, `;`, tab or `|` is read. A list has one for each gap. */
   readonly delimiter?: Setting<string> | readonly string[];
@@ -75,6 +76,7 @@ export interface FieldWidth {
   readonly binary?: "packed" | "littleEndian" | "bigEndian" | "raw";
 }
 
+/** How `fixedWidth` lays out a file's fields. */
 export interface FixedWidthOptions<Name extends string = string> extends FlatFileOptions<Name> {
   /** The fields lie in the order of the columns. */
   readonly widths: { readonly [Column in Name]?: FieldWidth["width"] | FieldWidth };

@@ -15,8 +15,8 @@ export interface Recordset<C> extends Endpoint<C, "source" | "destination"> {
 /**
  * A variable that a flow fills with `.to()`. The program then reads its `rows`, or a later flow reads it as a source.
  * @example
- * const late = recordset({ id: t.int(), due: t.date() });
- * await run(dataFlow("find", [orders.to(late)]));
+ * const late = recordset({ id: t.int(), order_date: t.date() });
+ * await run(dataFlow("find", [flow.select("id", "order_date").to(late)]));
  * console.log(late.rows.length);
  */
 export function recordset<const C extends Columns>(columns: C): Recordset<C> {

@@ -67,15 +67,7 @@ export function sql(text: TemplateStringsArray, ...values: readonly SqlValue[]):
   }
   const parts: SqlPart[] = [text[0]];
   for (const [index, value] of values.entries()) {
-    if (
-      /'[%_]?$/.test(text[index]) &&
-      text
-        .slice(0, index + 1)
-        .join("")
-        .split("'").length %
-        2 ===
-        0
-    ) {
+    if (endsInOpenQuote(text.slice(0, index + 1))) {
       const hint = "Leave the quotes out. For a pattern, put the % in the value.";
       throw misuse(sql, "A value stands inside quotes, where it would not be bound.", hint);
     }
@@ -87,52 +79,61 @@ export function sql(text: TemplateStringsArray, ...values: readonly SqlValue[]):
   return new Sql(parts);
 }
 
-/**
- * One name, such as a column's, quoted as the database wants it.
- * @example sql`select ${sql.identifier("Unit Price")} from products`
- */
-sql.identifier = function identifier(name: Setting<string>): Sql {
-  if (name instanceof Ref || (typeof name === "string" && name !== "")) return new Sql([{ kind: "identifier", name }]);
-  throw misuse(identifier, `A name in SQL cannot be ${describeValue(name)}.`);
-};
+// The published types keep the comments of a namespace's functions, and drop those of assigned properties.
+export namespace sql {
+  /**
+   * One name, such as a column's, quoted as the database wants it.
+   * @example sql`select ${sql.identifier("Unit Price")} from products`
+   */
+  export function identifier(name: Setting<string>): Sql {
+    if (name instanceof Ref || (typeof name === "string" && name !== ""))
+      return new Sql([{ kind: "identifier", name }]);
+    throw misuse(identifier, `A name in SQL cannot be ${describeValue(name)}.`);
+  }
 
-/**
- * Text that is run as it is, such as the contents of a .sql file or of a variable. Never make it from data.
- * @example db.query(sql.raw(fileText("orders.sql")), columns)
- */
-sql.raw = function raw(text: Setting<string>): Sql {
-  if (text instanceof Ref) return new Sql([{ kind: "raw", text }]);
-  if (typeof text === "string") return new Sql([text]);
-  throw misuse(raw, `sql.raw() takes text, not ${describeValue(text)}.`);
-};
+  /**
+   * Text that is run as it is, such as the contents of a .sql file or of a variable. Never make it from data.
+   * @example db.query(sql.raw(fileText("orders.sql")), columns)
+   */
+  export function raw(text: Setting<string>): Sql {
+    if (text instanceof Ref) return new Sql([{ kind: "raw", text }]);
+    if (typeof text === "string") return new Sql([text]);
+    throw misuse(raw, `sql.raw() takes text, not ${describeValue(text)}.`);
+  }
 
-/**
- * An output parameter or a return value, which sets a workflow's variable. Only `execute` takes it.
- * @example db.execute(sql`exec ${sql.output(status)} = open_batch ${name}, ${sql.output(batch)} output`)
- */
-sql.output = function output(variable: Variable): Sql {
-  if (variable instanceof Ref && variable.source.kind === "variable") return new Sql([{ kind: "sets", variable }]);
-  throw misuse(output, "sql.output() takes a variable.");
-};
+  /**
+   * An output parameter or a return value, which sets a workflow's variable. Only `execute` takes it.
+   * @example db.execute(sql`exec ${sql.output(returnCode)} = open_batch ${file.name}, ${sql.output(batch)} output`)
+   */
+  export function output(variable: Variable): Sql {
+    if (variable instanceof Ref && variable.source.kind === "variable") return new Sql([{ kind: "sets", variable }]);
+    throw misuse(output, "sql.output() takes a variable.");
+  }
 
-/**
- * Text whose markers are bound when it runs: each `?` to the next of a list, or each `@name` to an object's value.
- * @example sql.marked("update audit set rows = ? where id = ?", [count, auditId])
- * @example sql.marked(statement, { since })
- */
-sql.marked = function marked(
-  text: Setting<string>,
-  values: readonly (Bindable | Sql)[] | Readonly<Record<string, Bindable | Sql>>,
-): Sql {
-  if (typeof text !== "string" && !(text instanceof Ref))
-    throw misuse(marked, `sql.marked() takes text, not ${describeValue(text)}.`);
-  const pieceOf = (value: unknown) => new Sql(partsOf(value));
-  if (Array.isArray(values)) return new Sql([{ kind: "marked", text, values: values.map(pieceOf) }]);
-  if (typeof values !== "object" || values === null || [Sql, ...CLASSES].some((Class) => values instanceof Class))
-    throw misuse(marked, "sql.marked() takes its values in a list, or in an object by name.");
-  const named = Object.entries(values).map(([name, value]) => [name, pieceOf(value)]);
-  return new Sql([{ kind: "marked", text, values: Object.fromEntries(named) }]);
-};
+  /**
+   * Text whose markers are bound when it runs: each `?` to the next of a list, or each `@name` to an object's value.
+   * @example sql.marked("update audit set rows = ? where id = ?", [count, auditId])
+   * @example sql.marked(statement, { since })
+   */
+  export function marked(
+    text: Setting<string>,
+    values: readonly (Bindable | Sql)[] | Readonly<Record<string, Bindable | Sql>>,
+  ): Sql {
+    if (typeof text !== "string" && !(text instanceof Ref))
+      throw misuse(marked, `sql.marked() takes text, not ${describeValue(text)}.`);
+    const pieceOf = (value: unknown) => new Sql(partsOf(value));
+    if (Array.isArray(values)) return new Sql([{ kind: "marked", text, values: values.map(pieceOf) }]);
+    if (typeof values !== "object" || values === null || [Sql, ...CLASSES].some((Class) => values instanceof Class))
+      throw misuse(marked, "sql.marked() takes its values in a list, or in an object by name.");
+    const named = Object.entries(values).map(([name, value]) => [name, pieceOf(value)]);
+    return new Sql([{ kind: "marked", text, values: Object.fromEntries(named) }]);
+  }
+}
+
+/** Whether the last of these pieces of text has just opened a string, as `like '%` has. */
+function endsInOpenQuote(pieces: readonly string[]): boolean {
+  return /'[%_]?$/.test(pieces[pieces.length - 1]) && pieces.join("").split("'").length % 2 === 0;
+}
 
 function partsOf(value: unknown): readonly SqlPart[] {
   if (value instanceof Sql) return value.parts;

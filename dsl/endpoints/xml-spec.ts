@@ -11,7 +11,7 @@ type NameIn<C> = keyof AsObject<C> & string;
 
 /**
  * Which elements are rows, and where their columns are.
- * @example const lines: XmlRows<typeof columns> = { row: "order/line", paths: { order_no: "../@no" } };
+ * @example const lines: XmlRows<typeof columns> = { row: "order/line", paths: { id: "../@no" } };
  */
 export interface XmlRows<C = Columns> {
   /** The row element: `"line"` at any depth, `"order/line"` within an order, or `"/orders/order"` from the root. */

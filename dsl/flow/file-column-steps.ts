@@ -9,7 +9,7 @@ import type { DeclaredValue, ErrorOutput, ErrorRow, FailOrRedirect, ModeWithColu
 export interface FileColumnSteps<Row, Using> {
   /**
    * Reads the file that each row names into a column of bytes or text. A null path gives null.
-   * @example flow.importColumn("photo", t.bytes(), { path: "photo_file", folder: "in/photos" })
+   * @example products.importColumn("photo", t.bytes(), { path: "photo_file", folder: "in/photos" })
    */
   importColumn<
     Name extends string,
@@ -32,7 +32,7 @@ export interface FileColumnSteps<Row, Using> {
   /**
    * Writes each row's bytes or text to the file that the row names, and passes the row on. The files appear when the
    * flow commits. A null value writes nothing.
-   * @example flow.exportColumn("photo", { path: "photo_file", folder: "out/photos", ifExists: "truncate" })
+   * @example photos.exportColumn("photo", { path: "photo_file", folder: "out/photos", ifExists: "truncate" })
    */
   exportColumn<
     Column extends ColumnHolding<Row, string | Uint8Array | null>,

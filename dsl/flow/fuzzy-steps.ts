@@ -39,7 +39,7 @@ type GroupColumns<Row, On> = { _key_in: number; _key_out: number; _score: number
 export interface FuzzySteps<Row, Using> {
   /**
    * Finds the reference row that is most like each row. Adds columns from it, `_similarity` and `_confidence`.
-   * @example orders.fuzzyLookup(vendors, { on: { vendor: "name" }, add: { vendor_id: "id" }, minSimilarity: 0.8 })
+   * @example invoices.fuzzyLookup(vendors, { on: { vendor: "name" }, add: { vendor_id: "id" }, minSimilarity: 0.8 })
    */
   fuzzyLookup<
     Reference extends Source<unknown> | Flow<unknown>,
@@ -57,7 +57,7 @@ export interface FuzzySteps<Row, Using> {
 
   /**
    * Finds the rows that are likely copies of each other. Each keeps its place, and gets its group's canonical values.
-   * @example customers.fuzzyGrouping({ on: ["name", "street"] }).filter((row) => row._key_in === row._key_out)
+   * @example source(customers).fuzzyGrouping({ on: ["name", "street"] }).filter((row) => row._key_in === row._key_out)
    */
   fuzzyGrouping<const On extends FuzzyOn<Row, ColumnName<Row>, FuzzyColumnOptions>>(
     options: FuzzyOptions<On> & {

@@ -145,7 +145,7 @@ export interface JoinSteps<Row, Using> {
 
   /**
    * Makes the rows into one table, which any number of lookups in this data flow share.
-   * @example const customers = source(file).cache({ on: "customer_id" }); flow.lookup(customers, { add: "name" });
+   * @example const known = source(customers).cache({ on: "customer_id" }); flow.lookup(known, { add: "name" });
    */
   cache<Key extends ColumnName<Row>>(options: CacheOptions<Key>): Cache<Row, Key>;
 }

@@ -36,8 +36,8 @@ export interface PredictOptions<Name, C> {
 export interface PredictStep<Row, Using> {
   /**
    * Scores rows in batches, with an ONNX model's file or with a function that may be async.
-   * @example flow.predict("churn.onnx", { inputs: ["age", "spend"], columns: { risk: t.float(32) }, outputs: { risk: ["probabilities", 1] } })
-   * @example flow.predict((rows) => service.rate(rows), { inputs: "review", columns: { stars: t.int() } })
+   * @example source(customers).predict("churn.onnx", { inputs: ["age", "spend"], columns: { risk: t.float(32) }, outputs: { risk: ["probabilities", 1] } })
+   * @example reviews.predict((rows) => service.rate(rows), { inputs: "text", columns: { stars: t.int() } })
    */
   predict<
     Name extends ColumnName<Row>,

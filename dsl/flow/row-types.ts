@@ -7,7 +7,7 @@
 
 /**
  * `Row` with the columns of `Added` added or replaced, and those named by `Removed` taken away.
- * @example WithColumns<Order, { total: Decimal }, "price">
+ * @example type Totalled = WithColumns<Order, { total: Decimal }, "price">;
  */
 export type WithColumns<Row, Added, Removed = never> = Row extends infer Old
   ? FromPairs<

@@ -58,7 +58,7 @@ export interface RowsetSteps<Row, Using> {
 
   /**
    * Makes one row of each set of rows, with a column for each value of `key`. The rows can come in any order.
-   * @example flow.pivot("quarter", { amount: ["Q1", "Q2"], units: { q1_units: "Q1" } }, { by: "store" })
+   * @example sales.pivot("quarter", { amount: ["Q1", "Q2"], units: { q1_units: "Q1" } }, { by: "store" })
    */
   pivot<
     Key extends ColumnName<Row>,
@@ -74,8 +74,8 @@ export interface RowsetSteps<Row, Using> {
 
   /**
    * Makes a row for each of some columns, with its name in `key`. A null makes none, unless `keepNulls` is set.
-   * @example flow.unpivot("quarter", { amount: ["Q1", "Q2"] })
-   * @example flow.unpivot("quarter", { amount: { Q1: "q1_amount", Q2: "q2_amount" }, units: { Q1: "q1_units", Q2: "q2_units" } })
+   * @example totals.unpivot("quarter", { amount: ["Q1", "Q2"] })
+   * @example totals.unpivot("quarter", { amount: { Q1: "q1_amount", Q2: "q2_amount" }, units: { Q1: "q1_units", Q2: "q2_units" } })
    */
   unpivot<Key extends string, const Values extends UnpivotValues<Row>, KeepNulls extends boolean = false>(
     key: Key,

@@ -31,7 +31,7 @@ export interface ScriptSteps<Row, Using> {
   /**
    * With `columns`, makes any number of rows of each row, and more at the end. With `outputs`, does so for several
    * flows. With neither, ends the chain: what it does takes effect as it runs, and a failed run does not undo it.
-   * @example flow.script({ keep: "id", columns: { word: t.string() }, row: (row) => row.note.split(" ").map((word) => ({ word })) })
+   * @example reviews.script({ keep: "id", columns: { word: t.string() }, row: (row) => row.text.split(" ").map((word) => ({ word })) })
    * @example const { heads, lines } = flow.script({ outputs: { heads: { id: t.int() }, lines: { text: t.string() } }, *row(row) { yield { heads: { id: row.id } }; } });
    * @example flow.script({ start: () => connect(), row: (row, queue) => queue.send(row), close: (queue) => queue.end() })
    */

@@ -26,7 +26,7 @@ export interface ErrorOptions<Mode, Rejected, Using> {
    * What a row that the step cannot process does. `"fail"`, the default, stops the run. `"redirect"` sends the row to
    * `.errors`. `"null"`, in a step that makes columns, makes them null. A function is given the error rows and says
    * where they go. A column's own `.onError()` comes first.
-   * @example { onError: (errors) => errors.to(csv("rejects.csv")) }
+   * @example source(orders, { onError: (errors) => errors.to(csv("rejects.csv")) })
    */
   readonly onError?: Mode | Route<Rejected, Using>;
 }

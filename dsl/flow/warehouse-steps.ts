@@ -23,7 +23,7 @@ export interface WarehouseSteps<Row, Using> {
   /**
    * Compares each row with its member of a dimension, and routes it to `new` or `unchanged`, or to `fixed`, `type1`,
    * `type2` or `inferred` where there is an option of that name. It writes nothing.
-   * @example const routed = flow.slowlyChangingDimension(dimension, { key: "id", type2: "city", current: "is_current" });
+   * @example const routed = source(customers).slowlyChangingDimension(dimension, { key: "customer_id", type2: "city", current: "is_current" });
    */
   slowlyChangingDimension<
     Dimension extends Source<unknown> | Flow<unknown>,

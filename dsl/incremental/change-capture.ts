@@ -103,7 +103,10 @@ export class ChangeCapture<Table extends string = string, Time = PlainDateTime |
     return this.#control(this.markInitialLoadStart, "mark initial load start", { does: "markInitialLoadStart" });
   }
 
-  /** A task for after that load. The changes that it may have seen have `change_reprocessing`. */
+  /**
+   * A task for after that load. The changes that it may have seen have `change_reprocessing`.
+   * @example capture.markInitialLoadEnd().after(copyAll)
+   */
   markInitialLoadEnd(): DataFlow {
     return this.#control(this.markInitialLoadEnd, "mark initial load end", { does: "markInitialLoadEnd" });
   }
@@ -124,7 +127,10 @@ export class ChangeCapture<Table extends string = string, Time = PlainDateTime |
     return this.#control(this.takeRange, "take range", { does: "takeRange" });
   }
 
-  /** A task that moves on past the range that `takeRange` took. */
+  /**
+   * A task that moves on past the range that `takeRange` took.
+   * @example capture.markProcessed().after([loadCustomers, loadOrders])
+   */
   markProcessed(): DataFlow {
     return this.#control(this.markProcessed, "mark processed", { does: "markProcessed" });
   }

@@ -23,7 +23,7 @@ export interface WatermarkOptions<Name = string> extends StateOptions {
 
 /**
  * The rows of a table or a query that no earlier run has loaded. The mark moves when the flow commits.
- * @example source(watermark("orders", shop.table("orders", columns), { column: "updated_at", state: dw }))
+ * @example source(watermark("orders", shop.table("orders", { id: t.int(), updated_at: t.timestamp() }), { column: "updated_at", state: dw }))
  */
 export function watermark<C>(
   name: Setting<string>,

@@ -12,38 +12,38 @@ type Mean<Value> = Value extends bigint ? Decimal : Value;
 export interface Group<Row, Empty> {
   /**
    * The number of rows, or of a column's values that are not null.
-   * @example { orders: group.count(), notes: group.count("note") }
+   * @example flow.aggregate("status", (group) => ({ orders: group.count(), notes: group.count("note") }))
    */
   count(column?: ColumnName<Row>): Aggregation<number>;
 
   /**
    * The number of a column's different values, not counting null. `expected` is a hint of how many there are, in all
    * groups together.
-   * @example { buyers: group.countDistinct("customer_id") }
+   * @example flow.aggregate("status", (group) => ({ buyers: group.countDistinct("customer_id") }))
    */
   countDistinct(column: ColumnName<Row>, options?: { readonly expected?: number }): Aggregation<number>;
 
   /**
    * The sum of a column's values, or null if there are none.
-   * @example { revenue: group.sum("amount") }
+   * @example flow.aggregate("status", (group) => ({ revenue: group.sum("price") }))
    */
   sum<Name extends ColumnHolding<Row, Numeric>>(column: Name): Aggregation<Row[Name] | Empty>;
 
   /**
    * The mean of a column's values, or null if there are none. That of a decimal or bigint column is a Decimal.
-   * @example { typical: group.average("amount") }
+   * @example flow.aggregate("status", (group) => ({ typical: group.average("price") }))
    */
   average<Name extends ColumnHolding<Row, Numeric>>(column: Name): Aggregation<Mean<Row[Name]> | Empty>;
 
   /**
    * The least of a column's values, or null if there are none.
-   * @example { first: group.min("order_date") }
+   * @example flow.aggregate("status", (group) => ({ first: group.min("order_date") }))
    */
   min<Name extends ColumnName<Row>>(column: Name): Aggregation<Row[Name] | Empty>;
 
   /**
    * The greatest of a column's values, or null if there are none.
-   * @example { last: group.max("order_date") }
+   * @example flow.aggregate("status", (group) => ({ last: group.max("order_date") }))
    */
   max<Name extends ColumnName<Row>>(column: Name): Aggregation<Row[Name] | Empty>;
 }

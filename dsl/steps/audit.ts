@@ -14,6 +14,7 @@ export const AUDIT_VALUES = {
   taskId: "uuid",
 } as const;
 
+/** A fact about the run that `audit` can add. */
 export type AuditValue = keyof typeof AUDIT_VALUES;
 
 export type AuditOption = AuditValue | readonly AuditValue[] | { readonly [column: string]: AuditValue };

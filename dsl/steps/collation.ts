@@ -16,7 +16,7 @@ export interface Collation {
 export interface CollationOption {
   /**
    * How text is compared in keys.
-   * @example { collation: { ignoreCase: true, ignoreTrailingSpaces: true } }
+   * @example flow.sort("status", { collation: { ignoreCase: true, ignoreTrailingSpaces: true } })
    */
   readonly collation?: Collation;
 }

@@ -1,6 +1,7 @@
 import { misuse } from "../errors.js";
 import { isLocale } from "../values/locale-tag.js";
 
+/** How the casts of an SSIS expression behave. */
 export interface ExpressionOptions {
   /** Casts cut text and fractions of a second that do not fit. Otherwise that is an error. */
   readonly onTruncate?: "cut";
@@ -30,8 +31,8 @@ export class Expression {
 /**
  * An SSIS expression, for use in place of a callback. Its variables are the flow's `.using()` values.
  * As a template tag it keeps backslashes as they are written, and binds each `${value}` without splicing it in.
- * @example flow.derive("grade", t.string(1), expr('points >= 28 ? "C" : "A"'))
- * @example flow.filter(expr`total > ${minimum}`)
+ * @example flow.derive("grade", t.string(1), expr('quantity >= 28 ? "C" : "A"'))
+ * @example flow.filter(expr`price > ${minimum}`)
  */
 export function expr(text: string, options?: ExpressionOptions): Expression;
 export function expr(template: TemplateStringsArray, ...values: readonly unknown[]): Expression;

@@ -12,7 +12,7 @@ interface FileColumnOptions<Row, Using, Path, Mode> extends ErrorOptions<Mode, E
   readonly folder: Setting<string>;
   /**
    * Whether each row's path is first mapped as by `windowsPath`. It must still lead into `folder`.
-   * @example flow.importColumn("photo", t.bytes(), { path: "file", folder: "photos", windowsPaths: true })
+   * @example products.importColumn("photo", t.bytes(), { path: "photo_file", folder: "photos", windowsPaths: true })
    */
   readonly windowsPaths?: Setting<boolean>;
 }

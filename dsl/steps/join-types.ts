@@ -3,6 +3,7 @@ import type { LiteralNames, WithColumns } from "../flow/row-types.js";
 import type { MatchOptions } from "./cache-types.js";
 import type { AddedColumns, AddMap } from "./lookup-types.js";
 
+/** Which side's rows a join keeps though they match nothing. */
 export type JoinType = "inner" | "left" | "right" | "full";
 
 export interface JoinOptions<Type, On, Add> extends MatchOptions {

@@ -49,7 +49,12 @@ export interface CachingOptions<Match> {
   readonly cacheSize?: number | string;
   /**
    * How a partial cache, or none, fetches rows. Each of `keys` stands for a list of that column's values.
-   * @example (keys) => sql`select id, name from customers where id in (${keys.id}) and active = 1`
+   * @example
+   * flow.lookup(db.table("customers", { id: t.int(), name: t.string() }), {
+   *   on: { customer_id: "id" },
+   *   add: "name",
+   *   query: (keys) => sql`select id, name from customers where id in (${keys.id}) and active = 1`,
+   * })
    */
   readonly query?: (keys: { readonly [Name in keyof Match]: Sql }) => Sql;
 }

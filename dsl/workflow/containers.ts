@@ -43,7 +43,7 @@ export function sequence(name: string, tasks: readonly Task[], options: GroupOpt
 
 /**
  * Tasks that run in parallel, unless `.after()` links them.
- * @example sequence("load", [parallel("dimensions", [customers, products]), facts])
+ * @example sequence("load", [parallel("dimensions", [loadCustomers, loadProducts]), loadOrders])
  */
 export function parallel(name: string, tasks: readonly Task[], options: GroupOptions = {}): Task {
   return groupOf(parallel, "parallel", name, tasks, options);

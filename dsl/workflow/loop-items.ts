@@ -9,6 +9,7 @@ import { type Builder, checkOptions, checkText, schemaOf } from "./arguments.js"
 import { BOOLEAN, type Ref, type Refs, type Setting, TEXT, WHOLE_NUMBER } from "./ref.js";
 import { windowsPath } from "./windows-path.js";
 
+/** A file that a loop has found. */
 export interface FileItem {
   /** As the pattern has it, such as `in/a.csv`. */
   path: string;

@@ -42,7 +42,7 @@ export interface ForLoopOptions<Values = NoValues> extends LoopOptions {
 
 /**
  * Runs its body for each file, number, item of a list, or row of a source such as a recordset, a query or XML.
- * @example forEach(files("in/*.csv"), (file) => [load(file.path), deleteFile(file.path)])
+ * @example forEach(files("in/*.csv"), (file) => [loadFile(file.path), deleteFile(file.path)])
  * @example forEach(["north", "south"], (region) => childWorkflow(loadRegion, { region }), { parallel: 2 })
  */
 export function forEach<Item>(items: Items<Item>, body: LoopBody<Item>, options?: ForEachOptions): Task;
@@ -72,7 +72,7 @@ export function forEach(given: unknown, body: LoopBody<never>, options: ForEachO
 
 /**
  * Runs its body for as long as a condition holds.
- * @example forLoop({ variables: [page], using: { page }, while: ({ page }) => page !== null }, () => [fetch, page.set(next)])
+ * @example forLoop({ variables: [page], using: { page }, while: ({ page }) => page !== null }, () => [fetchPage, page.set(next)])
  */
 export function forLoop<Values extends Using = NoValues>(
   options: ForLoopOptions<Values>,

@@ -6,6 +6,7 @@ import { checkName, checkOptions, schemaOf } from "./arguments.js";
 import type { NoValues, Using } from "./computed.js";
 import { Task } from "./task.js";
 
+/** The second argument of a `scriptTask`'s function. */
 export interface ScriptContext {
   /** Aborted by a timeout, or when the run is cancelled. */
   readonly signal: AbortSignal;
@@ -21,7 +22,7 @@ type Script<Values, Result> = (values: SeenValues<Values>, context: ScriptContex
 
 /**
  * Any function as a task. It fails if the function throws.
- * @example scriptTask("pause", (_, { signal }) => setTimeout(1000, undefined, { signal }))
+ * @example scriptTask("pause", (_, { signal }) => sleep(1000, undefined, { signal }))
  * @example scriptTask("size", { using: { file }, result: { bytes: t.int() } }, ({ file }) => ({ bytes: statSync(file.path).size }))
  */
 export function scriptTask(name: string, run: Script<NoValues, unknown>): Task;

@@ -34,6 +34,10 @@ export class Task<Result = NoValues> {
     Object.freeze(this);
   }
 
+  /**
+   * The name that logs, reports and checkpoints know it by.
+   * @example console.log(load.name);
+   */
   get name(): string {
     return this.controls.name ?? this.action.name;
   }
@@ -64,7 +68,7 @@ export class Task<Result = NoValues> {
 
   /**
    * Runs it once all of these tasks of its container have ended as the options say.
-   * @example publish.after([orders, customers])
+   * @example publish.after([loadOrders, loadCustomers])
    * @example publish.after(load, { using: { count }, when: ({ count }) => count > 0 })
    */
   after<Values extends Using = NoValues>(
@@ -78,8 +82,8 @@ export class Task<Result = NoValues> {
   /**
    * Runs it, once, as soon as any of these tasks has ended as the options say. A task can have its own `on` and
    * condition, which shares the `using` values.
-   * @example alert.afterAny([orders, customers], { on: "failure" })
-   * @example report.afterAny([load, { task: check, on: "failure" }])
+   * @example notify.afterAny([loadOrders, loadCustomers], { on: "failure" })
+   * @example notify.afterAny([load, { task: check, on: "failure" }])
    */
   afterAny<Values extends Using = NoValues>(
     tasks: readonly (Task | (NoInfer<Omit<AfterOptions<Values>, "using">> & { readonly task: Task }))[],
@@ -94,7 +98,7 @@ export class Task<Result = NoValues> {
 
   /**
    * Does its work only if a condition holds when its turn comes. Otherwise it counts as a success.
-   * @example archive.when({ count }, ({ count }) => count > 0)
+   * @example upload.when({ count }, ({ count }) => count > 0)
    */
   when(condition: Formula<boolean>): Task<Result>;
   when<Values extends Using>(using: Values, condition: NoInfer<Formula<boolean, Values>>): Task<Result>;
@@ -130,7 +134,7 @@ export class Task<Result = NoValues> {
 
   /**
    * Tries it up to this many times more if it fails, with longer and longer waits.
-   * @example fetch.retry(3, { delay: "5s" })
+   * @example upload.retry(3, { delay: "5s" })
    */
   retry(times: Setting<number>, options: RetryOptions = {}): Task<Result> {
     checkOptions(this.retry, options, ["delay", "factor", "maxDelay"]);
@@ -139,7 +143,7 @@ export class Task<Result = NoValues> {
 
   /**
    * Keeps its errors from counting against its containers, which hear them as warnings.
-   * @example sequence("file", [load, archive]).mayFail()
+   * @example sequence("file", [load, upload]).mayFail()
    */
   mayFail(): Task<Result> {
     return this.#with({ mayFail: true });

@@ -20,6 +20,7 @@ export interface PlanTiming {
   readonly baselineMilliseconds?: number;
 }
 
+/** What `benchmark` measured. */
 export interface BenchmarkReport {
   /** The names from the workflow down to the data flow. */
   readonly name: string;
@@ -34,7 +35,10 @@ export interface BenchmarkReport {
   readonly assumptions: readonly string[];
 }
 
-/** A plan is slower than its baseline allows. */
+/**
+ * A plan is slower than its baseline allows.
+ * @example if (error instanceof BenchmarkError) console.table(error.report.plans);
+ */
 export class BenchmarkError extends RunError {
   readonly report: BenchmarkReport;
 

@@ -8,6 +8,7 @@ import type { RunOptions } from "./options.js";
 
 const FORMATS = ["text", "json", "mermaid", "html"] as const;
 
+/** The options of the run to explain, and the form of the answer. */
 export interface ExplainOptions extends RunOptions {
   /** Text for people, which is the default, JSON, a Mermaid flowchart, or a whole web page. */
   readonly format?: (typeof FORMATS)[number];
@@ -19,8 +20,8 @@ export interface ExplainOptions extends RunOptions {
 
 /**
  * Says how a data flow or a workflow would run, without running it.
- * @example console.log(await explain(flow, { code: true }));
- * @example await writeFile("plan.html", await explain(flow, { format: "html" }));
+ * @example console.log(await explain(load, { code: true }));
+ * @example await writeFile("plan.html", await explain(load, { format: "html" }));
  */
 export async function explain(given: Task, options: ExplainOptions = {}): Promise<string> {
   const task = checkTask(explain, given);

@@ -17,7 +17,7 @@ export interface RunOptions {
   readonly cwd?: string;
   /**
    * Where the drives, shares and folders of each `windowsPath` are on this machine.
-   * @example await run(orders, { mapPaths: { "C:\\Data": "./data" } });
+   * @example await run(load, { mapPaths: { "C:\\Data": "./data" } });
    */
   readonly mapPaths?: Readonly<Record<string, string>>;
   /**

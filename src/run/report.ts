@@ -39,6 +39,7 @@ export interface StepReport {
   readonly milliseconds: number;
 }
 
+/** What a run of a data flow did. */
 export interface RunReport {
   readonly name: string;
   readonly milliseconds: number;
@@ -54,7 +55,7 @@ export interface RunReport {
   readonly ranBecause?: string;
   /**
    * The value that the run gave a `rowCount` step's Ref.
-   * @example report.value(flow.rowCount().count)
+   * @example const counted = flow.rowCount(); (await run(dataFlow("load", [counted.to(out)]))).value(counted.count);
    */
   value(count: Ref<number>): number;
 }

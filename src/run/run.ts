@@ -15,7 +15,7 @@ import { WorkflowError, type WorkflowReport } from "./workflow/workflow-report.j
 
 /**
  * Runs a data flow, or a workflow. If a data flow throws before its final renames, every destination is as it was.
- * @example const report = await run(flow, { params: { inbox: "in" }, threads: 2 });
+ * @example const report = await run(load, { params: { inbox: "in" }, threads: 2 });
  * @example await run(nightly, { resume: true, onEvent: console.log });
  */
 export function run(task: DataFlow, options?: RunOptions): Promise<RunReport>;
@@ -26,7 +26,7 @@ export async function run(task: Task, options: WorkflowOptions = {}): Promise<Ru
 
 /**
  * Runs a flow and returns its rows. Other outputs that it passes, such as a split's other cases, are discarded.
- * @example const large = await collect(source(orders).filter((row) => row.total.gt(100)));
+ * @example const large = await collect(source(orders).filter((row) => row.price.gt(100)));
  */
 export async function collect<Row>(flow: Flow<Row>, options: RunOptions = {}): Promise<Row[]> {
   const rows: Row[] = [];

@@ -1,15 +1,14 @@
 // The `ts` blocks of a page, in order, are one program. Its `text output` blocks are what that prints. A block marked
 // `csv NAME` is a file that it reads or, if NAME starts with out/, one that it must write.
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "libsql";
 import { expect, test } from "vitest";
 import { ROOT, rowfuse, shell } from "../src/command.js";
-import { folderWith } from "../support/folder.js";
+import { projectWith, typeCheck } from "./project.js";
 
 const ABOUT_INTERNALS = ["docs/architecture.md", "docs/performance.md"];
 const EXAMPLE = "examples/orders/pipeline.ts";
-const TYPE_CHECK = "--strict --skipLibCheck --target es2023 --module nodenext --types node --pretty false";
 
 const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
   .filter((name) => name.endsWith(".md") && !ABOUT_INTERNALS.includes(name))
@@ -30,21 +29,10 @@ function readPage(name) {
   };
 }
 
-/** A project that has the built package installed, and a copy of the examples. */
-function projectWith(files) {
-  const project = folderWith({ "package.json": '{ "type": "module" }', ...files });
-  mkdirSync(join(project.cwd, "node_modules"));
-  symlinkSync(ROOT, join(project.cwd, "node_modules/rowfuse"));
-  symlinkSync(join(ROOT, "node_modules/@types"), join(project.cwd, "node_modules/@types"));
-  cpSync(join(ROOT, "examples"), join(project.cwd, "examples"), { recursive: true });
-  return project;
-}
-
 test("every page's code and the examples type-check against the published types", async () => {
   const programs = Object.fromEntries(PAGES.map(({ name, program }) => [`${name}.ts`, program]));
-  const files = [...Object.keys(programs), EXAMPLE, "examples/inbox/workflow.ts"].join(" ");
-  const tsc = `node_modules/rowfuse/node_modules/.bin/tsc --noEmit ${TYPE_CHECK} ${files}`;
-  expect(await shell(projectWith(programs).cwd, tsc)).toEqual({ status: 0, stdout: "", stderr: "" });
+  const examples = [EXAMPLE, "examples/inbox/workflow.ts"];
+  expect(await typeCheck(programs, examples)).toEqual({ status: 0, stdout: "", stderr: "" });
 });
 
 test.each(MANUAL)("$name prints and writes what it shows", async ({ program, printed, inputs, outputs }) => {

@@ -63,7 +63,7 @@ export class RemoteServer {
 
   /**
    * Downloads the files that match into a local folder.
-   * @example server.receive("outbox/*.csv", "in", { remove: true })
+   * @example remote.receive("outbox/*.csv", "in", { remove: true })
    */
   receive(pattern: Setting<string>, folder: Setting<string>, options: ReceiveOptions = {}): Task<{ count: number }> {
     checkText(this.receive, pattern, "a remote file or pattern");
@@ -82,7 +82,7 @@ export class RemoteServer {
 
   /**
    * Uploads the local files that match into a folder, which is created if it is missing.
-   * @example server.send("out/*.csv", "inbox", { overwrite: true })
+   * @example remote.send("out/*.csv", "inbox", { overwrite: true })
    */
   send(pattern: Setting<string>, folder: Setting<string>, options: SendOptions = {}): Task<{ count: number }> {
     checkText(this.send, pattern, "a local file or pattern");
@@ -97,7 +97,7 @@ export class RemoteServer {
 
   /**
    * Deletes the files that match.
-   * @example server.delete("outbox/*.done")
+   * @example remote.delete("outbox/*.done")
    */
   delete(pattern: Setting<string>): Task<{ count: number }> {
     checkText(this.delete, pattern, "a remote file or pattern");
@@ -106,7 +106,7 @@ export class RemoteServer {
 
   /**
    * Creates a folder, and those above it, unless it is there.
-   * @example server.createFolder("archive/2026")
+   * @example remote.createFolder("archive/2026")
    */
   createFolder(path: Setting<string>): Task {
     checkText(this.createFolder, path, "a remote folder");
@@ -115,7 +115,7 @@ export class RemoteServer {
 
   /**
    * Deletes an empty folder, if it is there.
-   * @example server.deleteFolder("archive/2019")
+   * @example remote.deleteFolder("archive/2019")
    */
   deleteFolder(path: Setting<string>): Task {
     checkText(this.deleteFolder, path, "a remote folder");

@@ -1,5 +1,5 @@
 /** The longest element that a reject keeps whole. */
-export const RAW_LIMIT = 2 ** 20;
+const RAW_LIMIT = 2 ** 20;
 
 /** The end of what has been read of a document, from which a row's own text is cut. */
 export class RecentText {

@@ -22,6 +22,7 @@ export interface TaskReport {
   readonly steps?: readonly StepReport[];
 }
 
+/** What a run of a workflow did. */
 export interface WorkflowReport {
   readonly name: string;
   readonly milliseconds: number;
@@ -32,12 +33,15 @@ export interface WorkflowReport {
   readonly tasks: readonly TaskReport[];
   /**
    * The value that a Ref had at the end: a variable of the workflow's, or the result of a task outside any loop.
-   * @example report.value(total)
+   * @example (await run(nightly)).value(total)
    */
   value<Value>(ref: Ref<Value>): Value;
 }
 
-/** A workflow failed. Its fields are those of the first error that counted against it. */
+/**
+ * A workflow failed. Its fields are those of the first error that counted against it.
+ * @example if (error instanceof WorkflowError) console.error(error.task, error.report);
+ */
 export class WorkflowError extends RunError {
   readonly report: WorkflowReport;
 

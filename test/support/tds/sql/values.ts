@@ -5,7 +5,7 @@ import { divide, formatMoment, inRange, parseMoment, roundTo, YEAR_1900 } from "
 import { natural } from "./collations.ts";
 import { isDecimal, MAX, TEXT } from "./types.ts";
 
-export const power = (digits) => 10n ** BigInt(digits);
+const power = (digits) => 10n ** BigInt(digits);
 
 export function holds(type, value) {
   if (isDecimal(type)) return (value < 0n ? -value : value) < power(type.precision);
