@@ -2,8 +2,8 @@ import { ExpressionError, type Place, syntaxError } from "./expression-error.js"
 import { type Token, tokenize } from "./lexer.js";
 
 /** Both are far above real use, and low enough that no recursion over a tree can overflow the stack. */
-export const LONGEST_EXPRESSION = 100_000;
-export const DEEPEST_NESTING = 500;
+const LONGEST_EXPRESSION = 100_000;
+const DEEPEST_NESTING = 500;
 
 /** From the loosest to the tightest. All group leftwards. */
 const LEVELS = [

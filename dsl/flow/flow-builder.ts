@@ -48,10 +48,10 @@ abstract class Chain {
 }
 
 /** The untyped implementation of `Sink`. */
-export class SinkBuilder extends Chain {}
+class SinkBuilder extends Chain {}
 
 /** The untyped implementation of `Cache`. */
-export class CacheBuilder extends Chain {}
+class CacheBuilder extends Chain {}
 
 /** The untyped implementation of `Flow`. It only records calls; the compiler checks them. */
 export class FlowBuilder extends Chain {

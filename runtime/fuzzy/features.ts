@@ -41,7 +41,7 @@ export function addTrigrams(features: number[], words: readonly string[], column
  * Adds the features that only serve to find entries. In a large reference every word and trigram is common, but the
  * ends of two neighbouring words together are rare. Of the four such pairs, one outlives a slip in each word.
  */
-export function addFinders(features: number[], wordings: readonly Wording[]): void {
+function addFinders(features: number[], wordings: readonly Wording[]): void {
   let whole = WHOLE;
   let lastHead: number | undefined;
   let lastTail = 0;
@@ -65,7 +65,7 @@ export function addFinders(features: number[], wordings: readonly Wording[]): vo
   features.push(whole);
 }
 
-export function addWords(features: number[], words: readonly string[], column: number): void {
+function addWords(features: number[], words: readonly string[], column: number): void {
   for (const word of words) features.push(wordFeature(word, column));
 }
 

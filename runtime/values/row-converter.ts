@@ -17,12 +17,12 @@ export function graver(sofar: Verdict | undefined, next: Verdict): Verdict {
 }
 
 /** An object's property, never one that every object inherits, such as `constructor`. */
-export function propertyOf(row: object, name: string): unknown {
+function propertyOf(row: object, name: string): unknown {
   return name in Object.prototype && !Object.hasOwn(row, name) ? undefined : (row as Record<string, unknown>)[name];
 }
 
 /** A missing key is null, unless it is there under another spelling: that would lose its value without a sign. */
-export function refuseOtherSpelling(values: object, name: string, declared: ReadonlySet<string>): void {
+function refuseOtherSpelling(values: object, name: string, declared: ReadonlySet<string>): void {
   const bare = (key: string) => key.replace(/[\s_-]/g, "").toLowerCase();
   const twin = Object.keys(values).find((key) => !declared.has(key) && bare(key) === bare(name));
   if (twin !== undefined)

@@ -15,7 +15,7 @@ export const element = (tag, attributes = {}, ...children): Element => ({
 
 const escaped = (text) => String(text).replace(/[&<>"\r\n\t]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-export function xmlOf({ tag, attributes, children }: Element): string {
+function xmlOf({ tag, attributes, children }: Element): string {
   const settings = Object.entries(attributes)
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => ` ${name}="${escaped(value === true ? "True" : value === false ? "False" : value)}"`);

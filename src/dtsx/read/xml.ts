@@ -102,7 +102,7 @@ export function readXml(bytes: Uint8Array, file: string): Xml {
   }
 }
 
-export function parseXml(text: string): Xml {
+function parseXml(text: string): Xml {
   const parser = new SaxesParser();
   const open = [new Xml("")];
   const local = (name: string) => name.slice(name.indexOf(":") + 1);

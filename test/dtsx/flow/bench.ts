@@ -7,9 +7,9 @@ import { flatFileDestination, flatFileSource } from "./endpoints.ts";
 
 const SAVED_SERVER = "Data Source=warehouse;Initial Catalog=dw;Provider=SQLNCLI11.1;Integrated Security=SSPI;";
 
-export const linesOf = (rows) => rows.map((row) => `${row}\r\n`).join("");
+const linesOf = (rows) => rows.map((row) => `${row}\r\n`).join("");
 
-export class Case {
+class Case {
   /** What must be in files, and what queries must give. */
   outputs = new Map();
   queries = new Map();

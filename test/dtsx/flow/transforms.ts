@@ -1,7 +1,7 @@
 // The transformations that several cases use, with the properties that the designer saves for each.
 import { columnsOf, dispositions, likeColumn } from "./builder.ts";
 
-export const ERROR_OUTPUT = { name: "Error Output", isErrorOut: true, passesOn: true, exclusionGroup: 1 };
+const ERROR_OUTPUT = { name: "Error Output", isErrorOut: true, passesOn: true, exclusionGroup: 1 };
 
 /** A component that passes its rows on. Gives them and the errors. */
 export const inPlace = (rows, kind, { used = [], added = [], input, ...more }) =>

@@ -25,7 +25,7 @@ function strict(type, inputs, work) {
 }
 
 /** Numbers meet without overflow, however many digits that takes. */
-export function comparable(values) {
+function comparable(values) {
   const common = values.map(({ type }) => type).reduce(commonType);
   const scale = Math.max(...values.map(({ type }) => (type.family === "exact" ? type.scale : 0)));
   const type = common.family === "exact" && !common.whole ? { ...typeOf("decimal"), precision: 80, scale } : common;
@@ -33,7 +33,7 @@ export function comparable(values) {
   return values.map((value) => as(value, type));
 }
 
-export function as(value, type) {
+function as(value, type) {
   return derive(type, [value], (frame) => convert(value.get(frame), value.type, type), value.nullable);
 }
 

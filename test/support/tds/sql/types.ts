@@ -46,7 +46,7 @@ const TYPES = {
 };
 export const TYPE_NAMES = Object.keys(TYPES);
 
-export const decimalSize = (precision) => (precision <= 9 ? 5 : precision <= 19 ? 9 : precision <= 28 ? 13 : 17);
+const decimalSize = (precision) => (precision <= 9 ? 5 : precision <= 19 ? 9 : precision <= 28 ? 13 : 17);
 export const timeSize = (scale) => (scale <= 2 ? 3 : scale <= 4 ? 4 : 5);
 /** What these add to a time of day: bytes, and characters. */
 const AROUND_TIME = { time: [0, 0], datetime2: [3, 11], datetimeoffset: [5, 18] };
