@@ -19,7 +19,7 @@ export { type RawOptions, raw } from "./endpoints/raw.js";
 export { type Recordset, recordset } from "./endpoints/recordset.js";
 export { rows } from "./endpoints/rows.js";
 export { type Sql, type SqlValue, sql } from "./endpoints/sql.js";
-export { type XmlInput, type XmlOptions, type XmlRows, xml, xmlTables } from "./endpoints/xml.js";
+export { type XmlOptions, xml, xmlTables } from "./endpoints/xml.js";
 export { CancelledError, CompileError, RowfuseError, RunError } from "./errors.js";
 export { type DataFlow, dataFlow } from "./flow/data-flow.js";
 export type { Flow, RowOfFlow, Sink } from "./flow/flow.js";

@@ -3,7 +3,7 @@ import type { Setting } from "../workflow/ref.js";
 
 /**
  * A file, a glob or a URL; or the document itself.
- * @example const input: XmlInput = { text: param("order", t.string()) };
+ * @example xml({ text: param("order", t.string()) }, columns, { row: "line" })
  */
 export type XmlInput = Setting<string> | { readonly text: Setting<string> };
 
@@ -11,7 +11,7 @@ type NameIn<C> = keyof AsObject<C> & string;
 
 /**
  * Which elements are rows, and where their columns are.
- * @example const lines: XmlRows<typeof columns> = { row: "order/line", paths: { id: "../@no" } };
+ * @example xml("orders.xml", columns, { row: "order/line", paths: { id: "../@no" } })
  */
 export interface XmlRows<C = Columns> {
   /** The row element: `"line"` at any depth, `"order/line"` within an order, or `"/orders/order"` from the root. */

@@ -4,7 +4,7 @@ import { Endpoint, type Source } from "./endpoint.js";
 import { placeOfXml, type XmlInput, type XmlOptions, type XmlRows } from "./xml-spec.js";
 
 export { xmlTables } from "../flow/xml-tables.js";
-export type { XmlInput, XmlOptions, XmlRows } from "./xml-spec.js";
+export type { XmlOptions } from "./xml-spec.js";
 
 /**
  * An XML document, read as one row for each element of some name.
