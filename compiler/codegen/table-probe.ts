@@ -1,5 +1,5 @@
+import { scaleOf } from "../../dsl/columns/column-type.js";
 import { emitHashKey, hashKey, type KeyPart, keyInPlace } from "../scalars/keys.js";
-import { scaleOf } from "../scalars/scalar-table.js";
 import { type Code, code, join } from "./code.js";
 import type { Guard, SpanCode } from "./row.js";
 import { INDEX, type SegmentBuilder, termsOf } from "./segment-builder.js";

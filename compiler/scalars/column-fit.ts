@@ -1,5 +1,5 @@
 // The code that keeps a value from reaching a database's column that would change it.
-import type { ValueType } from "../../dsl/columns/column-type.js";
+import { scaleOf, type ValueType } from "../../dsl/columns/column-type.js";
 import type { DatabaseColumn } from "../../runtime/plan/database-column.js";
 import type { GuardedColumn } from "../../runtime/plan/plan.js";
 import { storageOf } from "../../runtime/values/codec.js";
@@ -10,7 +10,7 @@ import type { ErrorRoute } from "../codegen/error-route.js";
 import type { SpanCode, Value } from "../codegen/row.js";
 import type { SegmentBuilder } from "../codegen/segment-builder.js";
 import { computedFrom, computedNull } from "./computed.js";
-import { decoded, lengthOf, scaleOf } from "./scalar-table.js";
+import { decoded, lengthOf } from "./scalar-table.js";
 import { fitsUnchanged } from "./widening.js";
 
 /** The value as it is sent. Where it needs no converting it stays where it lies, and so can be copied as a file had it. */

@@ -1,6 +1,6 @@
 // How generated code loads, stores, boxes, keys and writes each column type. The conversions that can fail are the
 // runtime's codecs, which hand-written code shares.
-import type { Kind, ValueType } from "../../dsl/columns/column-type.js";
+import { type Kind, scaleOf, type ValueType } from "../../dsl/columns/column-type.js";
 import { storageOf } from "../../runtime/values/codec.js";
 import { type Code, code, data } from "../codegen/code.js";
 import type { SpanCode, Value } from "../codegen/row.js";
@@ -17,8 +17,6 @@ interface ScalarEmitters {
   /** Writes canonical text at `at`, and gives its end. */
   format(segment: SegmentBuilder, at: Code, scalar: Code, type: ValueType): Code;
 }
-
-export const scaleOf = (type: ValueType): number => (type.kind === "decimal" ? type.scale : 0);
 
 const formatExact: ScalarEmitters["format"] = (segment, at, units, type) =>
   code`${segment.use(storageOf(type) === "units" ? "writeUnits" : "writeNumber")}(${at}, ${units}, ${scaleOf(type)})`;

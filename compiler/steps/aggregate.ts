@@ -1,10 +1,9 @@
-import { type ColumnType, describeType, type ValueType } from "../../dsl/columns/column-type.js";
+import { type ColumnType, describeType, scaleOf, type ValueType } from "../../dsl/columns/column-type.js";
 import { MAX_PRECISION } from "../../dsl/columns/t.js";
 import { type AggregateFunction, Aggregation, isCount } from "../../dsl/steps/aggregate.js";
 import type { NodeOf } from "../../dsl/steps/nodes.js";
 import type { Behavior } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
-import { scaleOf } from "../scalars/scalar-table.js";
 import { type Aggregate, grouping } from "./grouping.js";
 import { checkCollation } from "./key-options.js";
 

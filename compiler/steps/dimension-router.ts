@@ -1,4 +1,4 @@
-import { describeType } from "../../dsl/columns/column-type.js";
+import { describeType, scaleOf } from "../../dsl/columns/column-type.js";
 import { CHANGE_OPERATION } from "../../dsl/endpoints/change-columns.js";
 import type { DimensionOptions } from "../../dsl/endpoints/dimension-options.js";
 import { branchPort, DIMENSION_OUTPUTS, type NodeOf } from "../../dsl/steps/nodes.js";
@@ -12,7 +12,6 @@ import { emitRecord } from "../formats/batch.js";
 import { type Behavior, keeping, namesOf, type Step } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { collated, hashKey } from "../scalars/keys.js";
-import { scaleOf } from "../scalars/scalar-table.js";
 import { checkDimension, DIMENSION_OPTIONS, markersOf, TIME_KINDS } from "./dimension-options.js";
 import { checkCollation } from "./key-options.js";
 

@@ -1,5 +1,5 @@
 // The table that a lookup, a cache or a join finds rows in, and the code that probes it.
-import type { Column, Schema } from "../../dsl/columns/column-type.js";
+import { type Column, type Schema, scaleOf } from "../../dsl/columns/column-type.js";
 import type { Collation } from "../../dsl/steps/collation.js";
 import { layoutOf, type RecordLayout } from "../../runtime/batch/record-layout.js";
 import { LINKS_SIZE } from "../../runtime/operators/table/table-layout.js";
@@ -12,7 +12,6 @@ import { emitRecord, recordValues } from "../formats/batch.js";
 import type { Assembly } from "../graph/assembly.js";
 import { type Behavior, type EmitContext, type Graph, namesOf, type Step } from "../graph/graph.js";
 import { collated, emitKey, hashKey, type KeyPart, orderKey } from "../scalars/keys.js";
-import { scaleOf } from "../scalars/scalar-table.js";
 
 /** How a table's rows are found. */
 export interface TableKey {

@@ -29,6 +29,9 @@ export interface Column {
 /** Columns in their order. */
 export type Schema = readonly Column[];
 
+/** The digits after the point, which only a decimal has. */
+export const scaleOf = (type: ValueType): number => (type.kind === "decimal" ? type.scale : 0);
+
 /** The type as a user would declare it, such as `t.decimal(10, 2).nullable()`. */
 export function describeType(type: ColumnType): string {
   return `t.${type.kind}(${typeArguments(type).join(", ")})${type.nullable ? ".nullable()" : ""}`;

@@ -1,4 +1,4 @@
-import { describeType, type ValueType } from "../../dsl/columns/column-type.js";
+import { describeType, scaleOf, type ValueType } from "../../dsl/columns/column-type.js";
 import { Decimal } from "../../dsl/values/decimal.js";
 import { compareUnits } from "../../dsl/values/decimal-arithmetic.js";
 import { type DecimalParts, parseDecimal } from "../../dsl/values/decimal-text.js";
@@ -20,8 +20,6 @@ const MOST_FLOAT_DIGITS = 100;
 
 export const isNumber = (type: ValueType): type is NumberType =>
   type.kind === "int" || type.kind === "bigint" || type.kind === "decimal" || type.kind === "float";
-
-const scaleOf = (type: ExactType): number => (type.kind === "decimal" ? type.scale : 0);
 
 /** Like the type's codec, except that it tells digits that would be lost from text that is no number. */
 export function numberParser(to: NumberType, shortening: Shortening): NumberParser {

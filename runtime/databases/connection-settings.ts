@@ -1,5 +1,5 @@
 // Reads URLs and connection strings. A malformed one may have its password anywhere, so no message quotes any of it.
-import { CompileError } from "../../dsl/errors.js";
+import { invalidConnection } from "../values/invalid-connection.js";
 
 /** A database's settings, with their values for this run. */
 export interface ConnectionSettings {
@@ -11,10 +11,6 @@ export interface ConnectionSettings {
 
 const PAIR =
   /[\s;]*((?:[^=;]|==)+?)\s*=(?!=)\s*(?:"((?:[^"]|"")*)"|'((?:[^']|'')*)'|\{((?:[^}]|\}\})*)\}|((?!["'{\s])[^;]*?))\s*(?:;[\s;]*|$)/gy;
-
-export function invalidConnection(reason: string, hint?: string): CompileError {
-  return new CompileError({ code: "invalid_connection", reason, hint });
-}
 
 /** The pairs of `key=value;...`, with keys in lower case. A value may be in quotes or braces. */
 export function pairsOf(text: string): [string, string][] {

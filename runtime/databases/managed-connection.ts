@@ -1,8 +1,10 @@
 // Settles which database a `connection()` is, from its text and the run's parameters.
+
 import type { ManagedSettings } from "../../dsl/endpoints/database-options.js";
 import type { DialectName } from "../../dsl/endpoints/endpoint.js";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
-import { addressOf, type ConnectionSettings, invalidConnection, pairsOf } from "./connection-settings.js";
+import { invalidConnection } from "../values/invalid-connection.js";
+import { addressOf, type ConnectionSettings, pairsOf } from "./connection-settings.js";
 import { givenIn, keywordsOf, loginOf } from "./sql-server/connection-string.js";
 
 /** What a run must mend with parameters, and so is no fault of the program. */

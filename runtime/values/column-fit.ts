@@ -111,10 +111,13 @@ function limitsCheck(type: ValueType, limits: Limits): (scalar: Scalar) => Compl
   };
 }
 
+/** Whether the nearest double prints with the same digits as this number. */
+export const survivesAsDouble = (text: string): boolean => digitsOf(String(Number(text))) === digitsOf(text);
+
 function survivesAsBinary({ kind }: ValueType, text: string): boolean {
   if (kind === "string") return !LOOKS_LIKE_NUMBER.test(text);
   if (kind !== "decimal" && kind !== "bigint") return true;
-  return int64Of(text) !== undefined || digitsOf(String(Number(text))) === digitsOf(text);
+  return int64Of(text) !== undefined || survivesAsDouble(text);
 }
 
 /** The value of a decimal's text, if it is an integer of 64 bits. */

@@ -1,5 +1,5 @@
 // Makes a number or a time fit a database's column, for a load with `rounds`.
-import type { Kind, ValueType } from "../../dsl/columns/column-type.js";
+import { type Kind, scaleOf, type ValueType } from "../../dsl/columns/column-type.js";
 import { MAX_EPOCH_DAY, TICKS_PER_DAY, TICKS_PER_MILLISECOND, TICKS_PER_SECOND } from "../../dsl/values/calendar.js";
 import { carryDays } from "../../dsl/values/clock.js";
 import { formatUnits, parseDecimal } from "../../dsl/values/decimal-text.js";
@@ -21,7 +21,7 @@ export function isRounded(from: ValueType, { type, takes, limits = {}, rounds }:
   if (type.kind === "float")
     return isText || (NUMBERS.includes(from.kind) && !(from.kind === "float" && from.bits <= type.bits));
   if (EXACT_NUMBERS.includes(type.kind)) {
-    const hasMoreDigits = from.kind === "decimal" && from.scale > (type.kind === "decimal" ? type.scale : 0);
+    const hasMoreDigits = from.kind === "decimal" && from.scale > scaleOf(type);
     return (
       isText || from.kind === "float" || hasMoreDigits || (limits.step !== undefined && NUMBERS.includes(from.kind))
     );
@@ -37,7 +37,7 @@ export function roundedText(text: string, { type, limits = {} }: DatabaseColumn)
   const trimmed = text.trim();
   if (EXACT_NUMBERS.includes(type.kind)) {
     const parts = parseDecimal(trimmed);
-    const scale = type.kind === "decimal" ? type.scale : 0;
+    const scale = scaleOf(type);
     const kept = scale - Math.log10(limits.step ?? 1);
     return parts ? formatUnits(rescaleUnits(rescaleUnits(parts.units, parts.scale, kept), kept, scale), scale) : text;
   }

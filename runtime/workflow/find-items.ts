@@ -1,15 +1,16 @@
 // What a for-each loop goes over.
+
 import { join, parse, resolve } from "node:path";
 import type { Endpoint } from "../../dsl/endpoints/endpoint.js";
 import { RunError } from "../../dsl/errors.js";
 import type { ItemSource } from "../../dsl/workflow/actions.js";
 import { unmapped } from "../../dsl/workflow/windows-path.js";
 import { findFiles, hasScheme } from "../connectors/input-files.js";
+import { checkFlag } from "../values/check-flag.js";
 import { invalidOption } from "../values/sizes.js";
 import { enumerateFiles } from "../windows/enumerate-files.js";
 import { matcherOf } from "../windows/file-mask.js";
 import type { Row } from "./checkpoint/slots.js";
-import { checkFlag } from "./operations/file-system/paths.js";
 import type { Resolver } from "./values/resolver.js";
 
 export interface Finder {

@@ -1,5 +1,6 @@
 import type { ColumnType, ValueType } from "../../dsl/columns/column-type.js";
 import { codecOf } from "../../runtime/values/codecs.js";
+import { survivesAsDouble } from "../../runtime/values/column-fit.js";
 import { Problem } from "../../runtime/values/problem.js";
 import type { InferredColumn } from "./module-text.js";
 
@@ -23,9 +24,6 @@ function parses(type: ValueType): (text: string) => boolean {
   };
 }
 
-/** The digits that are not padding zeros. */
-const significant = (text: string) => text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
-
 function candidates(): { type: ValueType; fits: (text: string) => boolean }[] {
   const by = (type: ValueType, looksRight = (_text: string) => true) => {
     const isValid = parses(type);
@@ -37,10 +35,7 @@ function candidates(): { type: ValueType; fits: (text: string) => boolean }[] {
     by({ kind: "int" }, isWhole),
     by({ kind: "bigint" }, isWhole),
     { type: { kind: "decimal", precision: 38, scale: 0 }, fits: (text) => NUMBER.test(text) && !/e/i.test(text) },
-    by(
-      { kind: "float", bits: 64 },
-      (text) => NUMBER.test(text) && significant(text) === significant(String(Number(text))),
-    ),
+    by({ kind: "float", bits: 64 }, (text) => NUMBER.test(text) && survivesAsDouble(text)),
     ...(["date", "time", "timestamp", "timestampOffset", "uuid"] as const).map((kind) => by({ kind })),
   ];
 }

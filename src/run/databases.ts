@@ -1,9 +1,10 @@
 // Makes the connectors of the steps that use databases. It is loaded only for a flow that has any.
+
 import type { DatabaseUse, Graph, Step } from "../../compiler/graph/graph.js";
 import type { DatabaseSpec, QuerySpec, TableSpec } from "../../dsl/endpoints/endpoint.js";
 import type { Sql } from "../../dsl/endpoints/sql.js";
 import { commandTask } from "../../runtime/databases/command.js";
-import { type ConnectionSettings, invalidConnection } from "../../runtime/databases/connection-settings.js";
+import type { ConnectionSettings } from "../../runtime/databases/connection-settings.js";
 import { Database } from "../../runtime/databases/database.js";
 import { DatabaseSource } from "../../runtime/databases/database-source.js";
 import { DRIVERS } from "../../runtime/databases/drivers.js";
@@ -18,6 +19,7 @@ import { languageOf } from "../../runtime/databases/transact/transact.js";
 import type { RowTask } from "../../runtime/operators/operator.js";
 import type { DestinationConnector, SourceConnector } from "../../runtime/plan/connectors.js";
 import type { StepId } from "../../runtime/plan/plan.js";
+import { invalidConnection } from "../../runtime/values/invalid-connection.js";
 import type { Surroundings } from "./connector-settings.js";
 import type { IncrementalSources } from "./incremental-sources.js";
 import { flagOf, refuseUnknownOptions } from "./options.js";

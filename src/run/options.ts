@@ -4,6 +4,7 @@ import type { Endpoint, RowsSpec } from "../../dsl/endpoints/endpoint.js";
 import { CompileError } from "../../dsl/errors.js";
 import { tagOf } from "../../dsl/values/describe-value.js";
 import type { Progress, Tuning } from "../../runtime/execution/context.js";
+import { checkFlag } from "../../runtime/values/check-flag.js";
 import { showValue } from "../../runtime/values/problem.js";
 import { bytesOf, invalidOption } from "../../runtime/values/sizes.js";
 import type { WorkflowEvent } from "../../runtime/workflow/job.js";
@@ -153,6 +154,5 @@ export function refuseUnknownOptions(given: object, known: readonly string[]): v
 
 /** A switch that is on unless it is turned off. */
 export function flagOf(option: string, given: unknown = true): boolean {
-  if (typeof given === "boolean") return given;
-  throw invalidOption(option, given, "Give true or false.");
+  return checkFlag(option, given);
 }

@@ -1,4 +1,4 @@
-import { type Column, describeType, type Schema, type ValueType } from "../../../dsl/columns/column-type.js";
+import { type Column, describeType, type Schema, scaleOf, type ValueType } from "../../../dsl/columns/column-type.js";
 import { didYouMean } from "../../../dsl/did-you-mean.js";
 import { RunError } from "../../../dsl/errors.js";
 import type { Units } from "../../../dsl/values/units.js";
@@ -14,7 +14,6 @@ import type { StoredFormat } from "./stored-format.js";
 type Exact = Extract<ValueType, { kind: "int" | "bigint" | "decimal" }>;
 
 const isExact = (type: ValueType): type is Exact => ["int", "bigint", "decimal"].includes(type.kind);
-const scaleOf = (type: Exact): number => (type.kind === "decimal" ? type.scale : 0);
 
 /** Whether each value of one type is exactly a value of the other, or plainly not. Floats of two widths would round. */
 function isConvertible(from: ValueType, to: ValueType): boolean {

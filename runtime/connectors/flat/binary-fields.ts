@@ -1,5 +1,5 @@
 // Fields of a fixed-width file that hold a value's bytes, and not its text.
-import type { ColumnType } from "../../../dsl/columns/column-type.js";
+import { type ColumnType, scaleOf } from "../../../dsl/columns/column-type.js";
 import { formatUnits } from "../../../dsl/values/decimal-text.js";
 import { normalizeUnits } from "../../../dsl/values/units.js";
 import type { BinaryForm } from "../../plan/flat-file.js";
@@ -26,7 +26,7 @@ export function binaryCodecOf(type: ColumnType, form: BinaryForm, width: number)
 /** A decimal's point is implied by its column's scale. */
 function fromUnits(type: ColumnType): (units: bigint) => Scalar {
   const { parse } = codecOf(type);
-  return (units) => parse(formatUnits(normalizeUnits(units), type.kind === "decimal" ? type.scale : 0));
+  return (units) => parse(formatUnits(normalizeUnits(units), scaleOf(type)));
 }
 
 function refuseWidth(type: ColumnType, value: Scalar, width: number): never {

@@ -1,4 +1,4 @@
-import type { ColumnType } from "../../../dsl/columns/column-type.js";
+import { type ColumnType, scaleOf } from "../../../dsl/columns/column-type.js";
 import { CELL_END, CELL_START } from "../../kernels/assembly/layout.js";
 import type { Address, Kernels } from "../../kernels/kernels.js";
 import type { Heap } from "../../memory/heap.js";
@@ -63,7 +63,7 @@ export function columnKernel(
     case "bigint":
     case "decimal": {
       const [least, most] = rangeOf(type).map(within64Bits);
-      const scale = type.kind === "decimal" ? type.scale : 0;
+      const scale = scaleOf(type);
       const wide = storageOf(type) === "units" ? 1 : 0;
       const check: ColumnKernel = (first, end) =>
         kernels.checkNumbers(first, end, rowSize, offset, nullable, spareBase, scale, least, most, wide);

@@ -1,6 +1,6 @@
 // What each of Parquet's types is in rowfuse. hyparquet would give doubles and Dates, so it is asked for bare values.
 import type { SchemaElement } from "hyparquet";
-import type { ValueType } from "../../../dsl/columns/column-type.js";
+import { scaleOf, type ValueType } from "../../../dsl/columns/column-type.js";
 import { MAX_EPOCH_DAY, MIN_EPOCH_DAY } from "../../../dsl/values/calendar.js";
 import { formatUnits } from "../../../dsl/values/decimal-text.js";
 import { OffsetDateTime } from "../../../dsl/values/offset-date-time.js";
@@ -89,7 +89,7 @@ function integers({ type: physical, converted_type: converted, logical_type: log
 
 function rangeCheck(type: Parameters<typeof rangeOf>[0]): (units: Units) => Units {
   const [least, most] = rangeOf(type);
-  const scale = type.kind === "decimal" ? type.scale : 0;
+  const scale = scaleOf(type);
   return (units) => (units >= least && units <= most ? units : refuseRange(formatUnits(units, scale), type));
 }
 

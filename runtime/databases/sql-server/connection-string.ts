@@ -1,5 +1,6 @@
 // Reads a URL, or an ADO.NET or OLE DB connection string, into mssql's settings.
-import { addressOf, type ConnectionSettings, invalidConnection, pairsOf } from "../connection-settings.js";
+import { invalidConnection } from "../../values/invalid-connection.js";
+import { addressOf, type ConnectionSettings, pairsOf } from "../connection-settings.js";
 
 /** Each setting's names, without their spaces. */
 const KEYWORDS = {

@@ -1,6 +1,6 @@
 // Values as TDS has them, for parameters and bulk loads. The driver's own writers pass decimals through a double,
 // cut money short, and stamp the machine's offset on a datetimeoffset.
-import type { ValueType } from "../../../dsl/columns/column-type.js";
+import { scaleOf, type ValueType } from "../../../dsl/columns/column-type.js";
 import { MAX_EPOCH_DAY, MIN_EPOCH_DAY, TICKS_PER_MILLISECOND, TICKS_PER_MINUTE } from "../../../dsl/values/calendar.js";
 import { carryDays } from "../../../dsl/values/clock.js";
 import type { OffsetDateTime } from "../../../dsl/values/offset-date-time.js";
@@ -45,8 +45,7 @@ const UNKNOWN_LENGTH = -2n;
 export function wireTypeOf(declaration: string, from: ValueType, collation: Uint8Array): WireType {
   const [name, first, second] = declaration.split(/[(,)]/);
   const size = SIZES[name] ?? 8;
-  const unitsOf = (value: Scalar, scale: number) =>
-    BigInt(rescaleUnits(value as Units, from.kind === "decimal" ? from.scale : 0, scale));
+  const unitsOf = (value: Scalar, scale: number) => BigInt(rescaleUnits(value as Units, scaleOf(from), scale));
 
   /** A byte of length comes first, which is 0 for a null. */
   function sized<Value = number>(

@@ -1,4 +1,4 @@
-import type { ColumnType } from "../../../dsl/columns/column-type.js";
+import { type ColumnType, scaleOf } from "../../../dsl/columns/column-type.js";
 import type { Collation } from "../../../dsl/steps/collation.js";
 import { Decimal } from "../../../dsl/values/decimal.js";
 import type { Units } from "../../../dsl/values/units.js";
@@ -95,7 +95,7 @@ function summer(heap: Heap, arena: Arena, column: AggregateColumn, input: Column
       }
       const units = sums.units(state + VALUE);
       if (column.type.kind !== "decimal") return accept(units);
-      const total = new Decimal(units, input.kind === "decimal" ? input.scale : 0);
+      const total = new Decimal(units, scaleOf(input));
       return accept(divisor === 1 ? total : total.dividedBy(divisor, column.type.scale));
     },
   };

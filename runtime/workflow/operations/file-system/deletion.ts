@@ -3,8 +3,9 @@ import { dirname, resolve, sep } from "node:path";
 import { ignoreMissing, syncFolders } from "../../../commit/file-system.js";
 import { fingerprint } from "../../../commit/intent-record.js";
 import type { OperationContext } from "../operation.js";
+import { hasWildcard } from "../wildcards.js";
 import { refuseProtected } from "./guards.js";
-import { entryAt, hasWildcard, missing, wrongKind } from "./paths.js";
+import { entryAt, missing, wrongKind } from "./paths.js";
 
 export async function deleteFile(context: OperationContext, given: string): Promise<void> {
   const { path, found } = await find(context, given);

@@ -2,11 +2,12 @@ import { chmod, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import type { FileSystemSettings } from "../../../../dsl/workflow/operations/file-system.js";
 import { ignoreMissing } from "../../../commit/file-system.js";
+import { checkFlag } from "../../../values/check-flag.js";
 import { invalidOption } from "../../../values/sizes.js";
 import type { OperationContext, Perform, Resolved } from "../operation.js";
 import { deleteFile, deleteFolder } from "./deletion.js";
 import { refuseEmptyName } from "./guards.js";
-import { checkFlag, checkPath, fileFailure, missing } from "./paths.js";
+import { checkPath, fileFailure, missing } from "./paths.js";
 import { targetPathOf, transfer } from "./transfer.js";
 import { createFolders } from "./workspace.js";
 

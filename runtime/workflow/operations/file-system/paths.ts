@@ -1,4 +1,5 @@
 // Checks of the paths that tasks are given, and what is said when they fail.
+
 import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { sep } from "node:path";
@@ -6,9 +7,9 @@ import { RowfuseError, RunError } from "../../../../dsl/errors.js";
 import { ignoreMissing } from "../../../commit/file-system.js";
 import { hasScheme } from "../../../connectors/input-files.js";
 import { invalidOption } from "../../../values/sizes.js";
+import { hasWildcard } from "../wildcards.js";
 
 export const endsWithSlash = (path: string): boolean => path.endsWith("/") || path.endsWith(sep);
-export const hasWildcard = (path: string): boolean => /[*?]/.test(path);
 
 /** What is at a path, which may be a symbolic link. */
 export const entryAt = (path: string): Promise<Stats | undefined> => lstat(path).catch(ignoreMissing);
@@ -18,11 +19,6 @@ export function checkPath(option: string, given: unknown): string {
     throw invalidOption(option, `${given.split("//")[0]}//…`, "Give a local path, not a URL.");
   if (typeof given === "string" && given.trim() !== "" && !given.includes("\0")) return given;
   throw invalidOption(option, given, "Give a path.");
-}
-
-export function checkFlag(option: string, given: unknown): boolean {
-  if (typeof given === "boolean") return given;
-  throw invalidOption(option, given, "Give true or false.");
 }
 
 export function missing(file: string, folder: string): RunError {

@@ -6,6 +6,7 @@ import { TLSSocket } from "node:tls";
 import { Client, FTPError } from "basic-ftp";
 import { RunError } from "../../../../dsl/errors.js";
 import type { ServerSettings } from "../../../../dsl/workflow/operations/remote-files.js";
+import { invalidConnection } from "../../../values/invalid-connection.js";
 import type { Resolved } from "../operation.js";
 import {
   type Connect,
@@ -15,7 +16,7 @@ import {
   type Session,
   SILENCE_MILLISECONDS,
 } from "./session.js";
-import { addressOf, flagOf, invalidConnection, secretOf } from "./settings.js";
+import { addressOf, flagOf, secretOf } from "./settings.js";
 
 const IMPLICIT_TLS_PORT = 990;
 const UNKNOWN_COMMAND = [500, 502];

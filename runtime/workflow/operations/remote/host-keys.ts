@@ -1,4 +1,5 @@
 // Which keys an SSH server may show.
+
 import { createHash, createHmac } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
@@ -6,8 +7,8 @@ import { join, resolve } from "node:path";
 import { RunError } from "../../../../dsl/errors.js";
 import { ignoreMissing } from "../../../commit/file-system.js";
 import { unreadable } from "../../../connectors/input-files.js";
-import { invalidConnection } from "./settings.js";
-import { matcherOf } from "./wildcards.js";
+import { invalidConnection } from "../../../values/invalid-connection.js";
+import { matcherOf } from "../wildcards.js";
 
 export interface TrustedKeys {
   /** Where they come from, for messages. */

@@ -1,10 +1,11 @@
 // Finds the files on a server that a pattern names.
+
 import { posix } from "node:path";
 import { RunError } from "../../../../dsl/errors.js";
 import { isReservedName } from "../../../commit/temporary-names.js";
 import type { OperationContext } from "../operation.js";
+import { hasWildcard, matcherOf } from "../wildcards.js";
 import { failedTo, type RemoteFile, type Session } from "./session.js";
-import { hasWildcard, matcherOf } from "./wildcards.js";
 
 /** In code point order. Each name is safe to join to a folder, here or there. */
 export async function findRemote(session: Session, pattern: string): Promise<RemoteFile[]> {

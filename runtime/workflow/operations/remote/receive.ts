@@ -6,11 +6,11 @@ import { hasCode, removeFiles, syncFolders } from "../../../commit/file-system.j
 import { fingerprint } from "../../../commit/intent-record.js";
 import { recoverInterruptedCommits } from "../../../commit/recovery.js";
 import type { OperationContext } from "../operation.js";
+import { hasWildcard } from "../wildcards.js";
 import { checkSize, fileExists, haveSameBytes } from "./copies.js";
 import { digestOf, Tally } from "./earlier-tries.js";
 import { findRemote, notOnServer, warnOfNoMatch } from "./matching.js";
 import { failedTo, type Session } from "./session.js";
-import { hasWildcard } from "./wildcards.js";
 
 export interface Transfer {
   readonly pattern: string;

@@ -1,8 +1,10 @@
 // The tasks of an FTP, FTPS or SFTP server.
+
 import { dirname, posix } from "node:path";
 import type { RemoteSettings } from "../../../../dsl/workflow/operations/remote-files.js";
 import { invalidOption } from "../../../values/sizes.js";
 import type { OperationContext, Perform, Resolved } from "../operation.js";
+import { hasWildcard } from "../wildcards.js";
 import { Tally } from "./earlier-tries.js";
 import { createFolder, deleteFolder } from "./folders.js";
 import { findRemote, warnOfNoMatch } from "./matching.js";
@@ -10,7 +12,6 @@ import { receive } from "./receive.js";
 import { send } from "./send.js";
 import { failedTo, type Session, withSession } from "./session.js";
 import { flagOf, pathOf } from "./settings.js";
-import { hasWildcard } from "./wildcards.js";
 
 export async function prepare(settings: Resolved<RemoteSettings>): Promise<Perform> {
   const { server, action, remote, local } = settings;

@@ -5,13 +5,13 @@ import { basename, posix } from "node:path";
 import { RunError } from "../../../../dsl/errors.js";
 import { changed, findFiles, type InputFile, unreadable } from "../../../connectors/input-files.js";
 import type { OperationContext } from "../operation.js";
+import { hasWildcard } from "../wildcards.js";
 import { checkSize, fileExists, haveSameBytes } from "./copies.js";
 import { digestOf } from "./earlier-tries.js";
 import { createFolder } from "./folders.js";
 import { checkName, warnOfNoMatch } from "./matching.js";
 import type { Transfer } from "./receive.js";
 import { type Connect, failedTo, type Session, withSession } from "./session.js";
-import { hasWildcard } from "./wildcards.js";
 
 const CHUNK_BYTES = 1 << 20;
 const CLEAN_UP_MILLISECONDS = 2000;

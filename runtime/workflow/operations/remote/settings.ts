@@ -1,6 +1,8 @@
 // Checks of settings' values. None shows a value that may be a secret.
-import { CompileError } from "../../../../dsl/errors.js";
+
 import type { ServerSettings } from "../../../../dsl/workflow/operations/remote-files.js";
+import { checkFlag } from "../../../values/check-flag.js";
+import { invalidConnection } from "../../../values/invalid-connection.js";
 import { invalidOption } from "../../../values/sizes.js";
 import type { Resolved } from "../operation.js";
 
@@ -12,10 +14,6 @@ export interface Address {
   readonly password: string | undefined;
   /** For messages. */
   readonly label: string;
-}
-
-export function invalidConnection(reason: string, hint: string): CompileError {
-  return new CompileError({ code: "invalid_connection", reason, hint });
 }
 
 export function addressOf(server: Resolved<ServerSettings>, schemes: readonly string[]): Address {
@@ -54,8 +52,7 @@ export function secretOf(option: string, value: unknown): string | undefined {
 }
 
 export function flagOf(option: string, value: unknown, byDefault = false): boolean {
-  if (value === undefined || typeof value === "boolean") return value ?? byDefault;
-  throw invalidOption(option, value, "Give true or false.");
+  return value === undefined ? byDefault : checkFlag(option, value);
 }
 
 export function pathOf(option: string, value: unknown): string {

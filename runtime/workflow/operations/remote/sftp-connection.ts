@@ -3,10 +3,11 @@ import type { ServerHostKeyAlgorithm } from "ssh2";
 import type SftpClient from "ssh2-sftp-client";
 import type { ServerSettings } from "../../../../dsl/workflow/operations/remote-files.js";
 import { loadPeer } from "../../../execution/load-peer.js";
+import { invalidConnection } from "../../../values/invalid-connection.js";
 import type { Resolved } from "../operation.js";
 import { fingerprintOf, knownKeys, pinnedKey, type TrustedKeys, unknownKey } from "./host-keys.js";
 import { type Connect, connectionFailed, loginFailed, SILENCE_MILLISECONDS } from "./session.js";
-import { addressOf, invalidConnection, pathOf, secretOf } from "./settings.js";
+import { addressOf, pathOf, secretOf } from "./settings.js";
 import { sftpSession } from "./sftp-session.js";
 
 const KEY_ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
