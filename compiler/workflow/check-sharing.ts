@@ -39,12 +39,8 @@ export function findRenewed(outline: Outline): { ofRun: EndpointSpec[]; ofPass: 
   };
 }
 
-/** Another task that can run at the same time. Two that each have a condition may exclude each other. */
 function rivalOf(outline: Outline, plan: TaskPlan, isRival: (other: TaskPlan) => boolean): TaskPlan | undefined {
-  return outline.plans.find((other) => {
-    const container = other !== plan && isRival(other) && outline.whereConcurrent(plan, other);
-    return container && !(outline.isConditional(plan, container) || outline.isConditional(other, container));
-  });
+  return outline.plans.find((other) => other !== plan && isRival(other) && outline.areRivals(plan, other));
 }
 
 function checkMemory(outline: Outline, filler: TaskPlan, spec: EndpointSpec): void {

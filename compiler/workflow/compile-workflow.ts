@@ -3,6 +3,7 @@ import type { Task } from "../../dsl/workflow/task.js";
 import type { GraphOptions } from "../graph/build-graph.js";
 import type { Graph } from "../graph/graph.js";
 import { checkLoops } from "./check-loops.js";
+import { checkOrder } from "./check-order.js";
 import { checkReads } from "./check-reads.js";
 import { checkSharing, findRenewed } from "./check-sharing.js";
 import { Outline } from "./outline.js";
@@ -18,6 +19,7 @@ export function compileWorkflow(task: Task, options?: GraphOptions) {
   const outline = new Outline(root, graphs);
   const parameters = checkReads(outline);
   checkSharing(outline);
+  checkOrder(outline);
   return {
     root,
     outline,

@@ -71,6 +71,12 @@ export class Outline {
     return isOrdered ? undefined : own.outer;
   }
 
+  /** Whether two tasks can run at the same time. A condition on either may keep them apart. */
+  areRivals(one: TaskPlan, other: TaskPlan): boolean {
+    const container = this.whereConcurrent(one, other);
+    return container !== undefined && !this.isConditional(one, container) && !this.isConditional(other, container);
+  }
+
   /** The innermost child workflow that gives a task this parameter. */
   binderOf(plan: TaskPlan, parameter: Parameter): TaskPlan<"workflow"> | undefined {
     return binderAmong(this.lineageOf(plan), parameter);
