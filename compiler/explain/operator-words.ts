@@ -25,8 +25,12 @@ const OPERATORS: Record<OperatorKind, string> = {
   script: "runs on the calling thread; it may wait, so it is not fused",
 };
 
-export const workOf = (operator: OperatorKind, step: Step): string =>
-  operator === "source" ? `${OPERATORS.source} ${inputOf(step)}` : OPERATORS[operator];
+export function workOf(operator: OperatorKind, step: Step): string {
+  if (operator === "source") return `${OPERATORS.source} ${inputOf(step)}`;
+  if (operator === "table" && (step.role === "reference for" || step.role === "terms for"))
+    return "keeps the rows for an index, which must fit in memory";
+  return OPERATORS[operator];
+}
 
 function inputOf({ facts }: Step): string {
   if (facts?.database !== undefined)

@@ -4,12 +4,14 @@ import { didYouMean } from "../../dsl/did-you-mean.js";
 import { CompileError } from "../../dsl/errors.js";
 import { Expression } from "../../dsl/steps/expression.js";
 import type { RowCallback, StepNode } from "../../dsl/steps/nodes.js";
+import { Ref } from "../../dsl/workflow/ref.js";
 import type { GuardedColumn } from "../../runtime/plan/plan.js";
-import { showValue } from "../../runtime/values/problem.js";
+import { READING_A_REF, showValue } from "../../runtime/values/problem.js";
 import { analyzeCallback } from "../callbacks/analyze-callback.js";
 import { expressionAsCallback } from "../expressions/as-callback.js";
 import { ExpressionError } from "../expressions/expression-error.js";
 import { type Callback, namesOf } from "./graph.js";
+import { optionHint } from "./option-hint.js";
 
 const INTEGER_LIKE = /^(0|[1-9]\d*)$/;
 
@@ -58,7 +60,11 @@ export class StepCheck {
 
   name(name: unknown): string {
     if (typeof name === "string" && name !== "" && name.isWellFormed()) return name;
-    const hint = Array.isArray(name) ? "Give each name as an argument of its own, or spread the list." : undefined;
+    const hint = Array.isArray(name)
+      ? "Give each name as an argument of its own, or spread the list."
+      : name instanceof Ref
+        ? "A name is a constant. To put a Ref's value in a column, derive one with .using()."
+        : undefined;
     return this.fail("invalid_argument", `Expected a name, not ${showValue(name)}.`, hint);
   }
 
@@ -88,7 +94,7 @@ export class StepCheck {
   options(known: readonly string[], given: object = this.#node.options): void {
     if (given === this.#node.options) this.knownOptions = known;
     for (const option of Object.keys(given).filter((name) => !known.includes(name))) {
-      this.fail("unknown_option", `There is no option ${showValue(option)}.`, didYouMean(option, known));
+      this.fail("unknown_option", `There is no option ${showValue(option)}.`, optionHint(option, known));
     }
   }
 
@@ -179,7 +185,7 @@ export class StepCheck {
       this.fail(
         "invalid_argument",
         `Expected a function of the row, not ${showValue(given)}.`,
-        "For an SSIS expression, write expr(text).",
+        "For an SSIS expression, write expr(text). For a constant, write () => value.",
       );
     }
     if (!(given instanceof Expression)) return this.callback(given);
@@ -211,7 +217,7 @@ export class StepCheck {
       this.fail(
         "invalid_argument",
         `Expected a function of the row, not ${showValue(callback)}.`,
-        "Give one such as (row) => row.id > 0.",
+        callback instanceof Ref ? READING_A_REF : "Give one such as (row) => row.id > 0.",
       );
     }
     const source = Function.prototype.toString.call(callback);

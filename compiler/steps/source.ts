@@ -47,12 +47,17 @@ function describeReference(node: NodeOf<"source">, check: StepCheck, assembly: A
   return asMain({ ...main, schema, reference: node.reference });
 }
 
+const CALLS: Record<string, string> = {
+  csv: 'csv("orders.csv"',
+  table: 'db.table("orders"',
+  query: "db.query(sql`select id from orders`",
+};
+
 function reading(node: NodeOf<"source">, check: StepCheck): Behavior {
   const endpoint = checkEndpoint(node.endpoint, "source", check);
   if (!("columns" in endpoint) || endpoint.columns === undefined) {
-    const example =
-      endpoint.kind === "table" ? 'db.table("orders", { id: t.int() })' : 'csv("orders.csv", { id: t.int() })';
-    check.fail("no_columns", "A source needs its columns declared.", `Write ${example}.`);
+    const example = `${CALLS[endpoint.kind] ?? `${endpoint.kind}(path`}, { id: t.int() })`;
+    check.fail("no_columns", "A source needs its columns declared.", `Write ${example}. rowfuse infer prints them.`);
   }
   const onError = check.onError();
   const columns = check.declaredColumns(endpoint.columns, onError);

@@ -213,7 +213,11 @@ export class FlowBuilder extends Chain {
 
   sort(keys: unknown, options?: GivenOptions): FlowBuilder {
     if (typeof options === "string" || "column" in Object(options)) {
-      throw misuse(this.sort, "sort() takes its keys as one list.", 'Write .sort(["a", "b"]).');
+      throw misuse(
+        this.sort,
+        "sort() takes its keys as one list.",
+        'Write .sort(["a", { column: "b", direction: "desc" }]).',
+      );
     }
     return this.append(this.sort, "sort", { keys }, options);
   }

@@ -32,10 +32,22 @@ export function cellReader(column: Pick<DatabaseColumn, "type">, type: ColumnTyp
     );
   }
 
+  /** A larger scale, which is the usual advice, would keep the float's noise. */
+  function parseFloating(cell: number, scale: number) {
+    try {
+      return parse(textOf(cell));
+    } catch (thrown) {
+      if (!(thrown instanceof Problem) || thrown.code !== "lost_digits") throw thrown;
+      const hint = `The database gave a float, as SQLite does for any sum of decimals. Select round(…, ${scale}), or read the rows and .aggregate() them, which is exact.`;
+      throw new Problem(thrown.code, thrown.reason, { ...thrown.details, hint });
+    }
+  }
+
   return (cell) => {
     // Past 2^53 a double's shortest text is not the integer that it is.
     if (isInteger && typeof cell === "number") return accept(cell);
     if (isPadded(cell)) refuse("invalid_value", cell, "is not a date");
+    if (typeof cell === "number" && type.kind === "decimal") return parseFloating(cell, type.scale);
     return parse(cell === null ? null : textOf(cell));
   };
 }

@@ -1,5 +1,8 @@
 import { RowfuseError } from "../../dsl/errors.js";
 import { describeValue } from "../../dsl/values/describe-value.js";
+import { Ref } from "../../dsl/workflow/ref.js";
+
+export const READING_A_REF = "A callback gets a Ref's value from .using({ day }), as in (row, { day }) => day.";
 
 export interface ProblemDetails {
   readonly hint?: string;
@@ -55,7 +58,7 @@ export function showRow(row: object): string {
 /** Throws the problem with one value: `complaint` follows the value in the sentence. */
 export function refuse(code: string, value: unknown, complaint: string, hint?: string): never {
   const shown = showValue(value);
-  throw new Problem(code, `${shown} ${complaint}.`, { value: shown, hint });
+  throw new Problem(code, `${shown.replace(/^a value/, "A value")} ${complaint}.`, { value: shown, hint });
 }
 
 /** Throws for text that is not a value of the column's type. */
@@ -79,5 +82,7 @@ export function refuseType(value: unknown, expected: string, hint?: string): nev
     value.catch(() => {});
     throw new Problem("wrong_type", "The callback returned a promise.", { hint: "Use .script() for async work." });
   }
+  if (value instanceof Ref)
+    throw new Problem("wrong_type", "This is a Ref, and not its value.", { hint: READING_A_REF });
   refuse("wrong_type", value, `is not ${expected}`, hint ?? "Convert the value, or declare another type.");
 }

@@ -1,6 +1,7 @@
 import { didYouMean } from "../../dsl/did-you-mean.js";
+import { printable } from "../../dsl/wording.js";
 import type { RunOptions } from "../run/options.js";
-import type { Command, PipelineCommand } from "./commands.js";
+import type { Command, HelpTopic, PipelineCommand } from "./commands.js";
 import { type Flags, pairsOf, parseFlags, refuseFlags, wholeNumber } from "./flags.js";
 import { usageError } from "./usage.js";
 
@@ -29,6 +30,7 @@ const FLAGS_OF_COMMAND = {
 };
 const DATABASE_FLAGS = ["table", "query"];
 const FILE_FLAGS = ["delimiter", "no-header", "skip-rows", "skip-footer", "encoding", "sheet", "row", "xsd", "no-xsd"];
+const IMPORT_FLAGS = ["out", "json", "overwrite"];
 const DIALECTS = ["sqlServer", "postgres", "sqlite", "odbc"] as const;
 
 export function parseCommand(args: string[]): Command {
@@ -36,7 +38,7 @@ export function parseCommand(args: string[]): Command {
   const [name, file, ...extra] = positionals;
   if (values.help && name === "run" && file !== undefined)
     return { name: "parameters", file, options: {}, workflowOptions: {} };
-  if (values.help) return { name: "help" };
+  if (values.help) return { name: "help", topic: topicOf(name) };
   if (values.version) return { name: "version" };
   if (name === undefined) throw usageError("No command is given.");
   if (name === "infer") return parseInfer(positionals.slice(1), values);
@@ -46,17 +48,25 @@ export function parseCommand(args: string[]): Command {
         "The command import takes one path, and --out.",
         "Write rowfuse import Load.dtsx --out src/etl.",
       );
-    refuseFlags(name, values, (flag) => !["out", "json", "overwrite"].includes(flag));
+    refuseFlags(name, values, (flag) => !IMPORT_FLAGS.includes(flag));
     return { name, path: file, out: values.out, json: values.json, overwrite: values.overwrite };
   }
   if (!Object.hasOwn(FLAGS_OF_COMMAND, name)) {
     throw usageError(
       `There is no command ${JSON.stringify(name)}.`,
-      didYouMean(name, [...Object.keys(FLAGS_OF_COMMAND), "infer", "import", "dtexec"]),
+      /\.([cm]?[jt]s|dtsx)$/i.test(name)
+        ? `Write rowfuse run ${printable(name)}.`
+        : didYouMean(name, [...Object.keys(FLAGS_OF_COMMAND), "infer", "import", "dtexec"]),
     );
   }
   if (file === undefined || extra.length > 0) throw usageError(`The command ${name} takes one file.`);
   return parsePipeline(name as keyof typeof FLAGS_OF_COMMAND, file, values);
+}
+
+function topicOf(name: string | undefined): HelpTopic | undefined {
+  const all = { ...FLAGS_OF_COMMAND, infer: FILE_FLAGS, import: IMPORT_FLAGS };
+  const found = Object.entries(all).find(([command]) => command === name);
+  return found && { command: found[0], flags: found[1] };
 }
 
 function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values: Flags): PipelineCommand {

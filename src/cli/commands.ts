@@ -41,8 +41,13 @@ export interface ImportCommand {
   readonly overwrite: boolean | undefined;
 }
 
+export interface HelpTopic {
+  readonly command: string;
+  readonly flags: readonly string[];
+}
+
 export type Command =
-  | { readonly name: "help" }
+  | { readonly name: "help"; readonly topic?: HelpTopic }
   | { readonly name: "version" }
   | ({ readonly name: "infer" } & InferRequest)
   | { readonly name: "inferFile"; readonly file: string; readonly request: FileRequest }

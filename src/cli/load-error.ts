@@ -19,7 +19,11 @@ export function loadError(thrown: unknown, file: string): CompileError {
   const [, reason, source, line, column] = PARSE_ERROR.exec(String(message)) ?? [];
   if (reason !== undefined) return refuse(`SyntaxError: ${reason}`, `${source}:${line}:${Number(column) + 1}`);
   const location = placesIn(String(stack)).find(isUsers);
-  if (code !== "MODULE_NOT_FOUND") return refuse(describeThrown(thrown), location);
+  const hint =
+    thrown instanceof TypeError && /\.[cm]?ts$/.test(file)
+      ? "rowfuse check may say more, as it checks types."
+      : undefined;
+  if (code !== "MODULE_NOT_FOUND") return refuse(describeThrown(thrown), location, hint);
   return refuse(String(message).split("\n")[0], location, "Correct the import, or install the package.");
 }
 

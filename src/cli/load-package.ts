@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { compileWorkflow } from "../../compiler/workflow/compile-workflow.js";
 import { didYouMean } from "../../dsl/did-you-mean.js";
+import { RowfuseError } from "../../dsl/errors.js";
 import { printable } from "../../dsl/wording.js";
 import { PathMap } from "../../runtime/windows/path-map.js";
 import { variableFor } from "../../runtime/workflow/values/inputs.js";
@@ -17,6 +18,7 @@ import { connectionCalled, type Target, targetOf } from "../dtsx/read/property-p
 import type { Xml } from "../dtsx/read/xml.js";
 import { hasSecret } from "../dtsx/values/secrets.js";
 import { loadPipeline, type Pipeline } from "./load-pipeline.js";
+import { unfinishedPackage } from "./unfinished-package.js";
 import { usageError } from "./usage.js";
 
 export type PropertySetting = readonly [path: string, value: string, need?: "optional"];
@@ -34,7 +36,13 @@ export interface PackageChanges {
 /** The properties that say where a connection leads. */
 const PLACES = ["ConnectionString", "ExcelFilePath", "SmtpServer", "ServerName", "ServerPort"];
 
-export async function loadPackage(path: string, changes: PackageChanges): Promise<Pipeline & { root: Xml }> {
+interface Package extends Pipeline {
+  readonly root: Xml;
+  /** Throws an error of its run, in words that fit a package. */
+  rethrow(error: unknown): Promise<never>;
+}
+
+export async function loadPackage(path: string, changes: PackageChanges): Promise<Package> {
   if (changes.only === undefined && isProject(path))
     throw usageError(
       `${printable(path)} is not one package.`,
@@ -44,9 +52,9 @@ export async function loadPackage(path: string, changes: PackageChanges): Promis
   const found = new Set<string>();
   let root: Xml | undefined;
   const [moved, givenPasswords] = [new Set<string>(), new Set<string>()];
-  function adjust(own: Xml, shared: Project, isChild: boolean): void {
+  function adjust(own: Xml, shared: Project, isChild: boolean, settings = changes.settings ?? []): void {
     if (!isChild) root = own;
-    for (const setting of isChild ? [] : (changes.settings ?? [])) {
+    for (const setting of isChild ? [] : settings) {
       const target = applySetting(setting, own, shared);
       if (target === undefined) continue;
       if (PLACES.includes(target.property)) moved.add(target.owner.name);
@@ -81,7 +89,18 @@ export async function loadPackage(path: string, changes: PackageChanges): Promis
   const params = [...[...secrets].filter(([name]) => !isSuperseded(name)), ...repointed].filter(([name]) =>
     used.includes(name),
   );
-  return { ...pipeline, params: Object.fromEntries(params), root: root as Xml };
+  async function rethrow(error: unknown): Promise<never> {
+    if (!(error instanceof RowfuseError) || error.code !== "unfinished") throw error;
+    const saved = changes.settings?.length
+      ? (await convert(path, (own, shared, isChild) => adjust(own, shared, isChild, []), changes.only)).packages
+      : packages;
+    throw unfinishedPackage(
+      error,
+      packages.flatMap(({ items }) => items),
+      saved.flatMap(({ items }) => items),
+    );
+  }
+  return { ...pipeline, params: Object.fromEntries(params), root: root as Xml, rethrow };
 }
 
 const isProject = (path: string) =>

@@ -1,16 +1,17 @@
 #!/usr/bin/env node
 import { pathToFileURL } from "node:url";
 import { CancelledError, CompileError, RowfuseError } from "../../dsl/errors.js";
+import { printable } from "../../dsl/wording.js";
 import { WorkflowError } from "../run/workflow/workflow-report.js";
 import { parseCommand } from "./arguments.js";
-import type { Command } from "./commands.js";
-import { loadPipeline } from "./load-pipeline.js";
+import type { Command, PipelineCommand } from "./commands.js";
+import { loadPipeline, type Pipeline } from "./load-pipeline.js";
 import { readParameters } from "./parameter-file.js";
 import { projectCommand } from "./project-copy.js";
-import { runCommand } from "./run-command.js";
+import { type RunListeners, runCommand } from "./run-command.js";
 import { signalOfProcess } from "./signals.js";
 import { summaryOf } from "./summary.js";
-import { USAGE } from "./usage.js";
+import { usageOf } from "./usage.js";
 
 const EXIT_CODES = { done: 0, failed: 1, misused: 2, cancelled: 130 };
 
@@ -18,6 +19,7 @@ async function main(args: string[]): Promise<void> {
   // A reader such as `head` may leave before the last line, and a terminal may close.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   let reports: NodeJS.WriteStream = process.stdout;
+  let checkpoint: string | undefined;
   try {
     if (args[0] === "dtexec")
       return await (await import("./dtexec/dtexec.js")).dtexec(args.slice(1)).finally(exitOnceWritten);
@@ -25,13 +27,18 @@ async function main(args: string[]): Promise<void> {
     const other = "file" in command ? await projectCommand(command.file) : undefined;
     // That command reads the same arguments, and ends the process itself.
     if (other !== undefined) return await import(pathToFileURL(other).href);
-    const text = await perform(command, () => {
-      reports = process.stderr;
+    const text = await perform(command, {
+      onStdoutTaken: () => (reports = process.stderr),
+      onCheckpointKept: (name) => (checkpoint = name),
     });
     reports.write(text);
   } catch (error) {
     if (error instanceof WorkflowError && !args.includes("--json")) reports.write(summaryOf(error.report, "failed"));
     complain(error, args.includes("--json") ? reports : undefined);
+    if (checkpoint !== undefined && !args.includes("--json"))
+      process.stderr.write(
+        `Finished tasks are noted in ${printable(checkpoint)}. To go on from there, add --resume.\n`,
+      );
     process.exitCode = EXIT_CODES[statusOf(error)];
   }
   exitOnceWritten();
@@ -42,8 +49,8 @@ function exitOnceWritten(): void {
   process.stdout.write("", () => process.stderr.write("", () => process.exit()));
 }
 
-async function perform(command: Command, onStdoutTaken: () => void): Promise<string> {
-  if (command.name === "help") return USAGE;
+async function perform(command: Command, listeners: RunListeners): Promise<string> {
+  if (command.name === "help") return usageOf(command.topic);
   if (command.name === "version") {
     const { createRequire } = await import("node:module");
     return `${createRequire(import.meta.url)("../package.json").version}\n`;
@@ -52,12 +59,18 @@ async function perform(command: Command, onStdoutTaken: () => void): Promise<str
     return (await import("../infer/infer-file.js")).inferFile(command.file, command.request);
   if (command.name === "infer") return (await import("../infer/infer-database.js")).inferDatabase(command);
   if (command.name === "import") return (await import("./import-command.js")).importCommand(command);
-  const isPackage = /\.(dtsx|ispac|dtproj)$/i.test(command.file);
+  if (/\.(dtsx|ispac|dtproj)$/i.test(command.file)) {
+    const { loadPackage } = await import("./load-package.js");
+    const loaded = await loadPackage(command.file, { ...command, ...command.options });
+    return performOn(loaded, command, listeners).catch(loaded.rethrow);
+  }
   // A type error often stops the file from loading, with a message that says less.
-  if (command.name === "check" && !isPackage) await (await import("./type-check.js")).typeCheck(command.file);
-  const pipeline = isPackage
-    ? await (await import("./load-package.js")).loadPackage(command.file, { ...command, ...command.options })
-    : { ...(await loadPipeline(command.file, { caches: command.name !== "preview" })), params: command.connections };
+  if (command.name === "check") await (await import("./type-check.js")).typeCheck(command.file);
+  const pipeline = await loadPipeline(command.file, { caches: command.name !== "preview" });
+  return performOn({ ...pipeline, params: command.connections }, command, listeners);
+}
+
+async function performOn(pipeline: Pipeline, command: PipelineCommand, listeners: RunListeners): Promise<string> {
   const { task } = pipeline;
   if (command.name === "parameters") return (await import("./parameter-help.js")).parameterHelp(command.file, task);
   const fromFiles = await Promise.all((command.paramsFiles ?? []).map(readParameters));
@@ -80,7 +93,7 @@ async function perform(command: Command, onStdoutTaken: () => void): Promise<str
   if (command.name === "worker")
     return (await import("./worker-command.js")).workerCommand(task, options, command.stallSeconds);
   if (command.name === "check") return (await import("./check-command.js")).checkCommand(command.file, task, options);
-  const report = await runCommand(pipeline, { ...command, options }, onStdoutTaken);
+  const report = await runCommand(pipeline, { ...command, options }, listeners);
   return command.json ? `${JSON.stringify({ status: "done", ...report }, null, 2)}\n` : summaryOf(report);
 }
 

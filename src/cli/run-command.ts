@@ -6,6 +6,7 @@ import { describeThrown } from "../../runtime/values/problem.js";
 import type { Secrets } from "../../runtime/values/secrets.js";
 import { isDevice } from "../../runtime/workflow/targets.js";
 import type { WorkflowOptions } from "../run/options.js";
+import type { Watching } from "../run/oversight.js";
 import type { RunReport } from "../run/report.js";
 import { runWatched } from "../run/run.js";
 import type { WorkflowReport } from "../run/workflow/workflow-report.js";
@@ -17,15 +18,19 @@ import { usageError } from "./usage.js";
 
 const [STDOUT, STDERR] = [1, 2];
 
+export interface RunListeners extends Pick<Watching, "onCheckpointKept"> {
+  /** Called before any row is written, if the flow has standard output as a destination. */
+  onStdoutTaken?(): void;
+}
+
 /**
  * Runs a task as the whole process's job: with a progress bar, and so that whatever ends the process early first
  * removes the unfinished outputs.
- * @param onStdoutTaken Called before any row is written, if the flow has standard output as a destination.
  */
 export async function runCommand(
   { task, modules }: Pipeline,
   command: PipelineCommand,
-  onStdoutTaken: () => void,
+  { onStdoutTaken, onCheckpointKept }: RunListeners = {},
 ): Promise<RunReport | WorkflowReport> {
   const cancellation = new AbortController();
   let failure: RunError | undefined;
@@ -61,7 +66,7 @@ export async function runCommand(
   async function onDestinations(paths: readonly string[]): Promise<void> {
     const targets = await Promise.all(paths.map((path) => resolveTarget(path).catch(() => path)));
     const descriptors = targets.map(descriptorNamedBy);
-    if (descriptors.includes(STDOUT)) onStdoutTaken();
+    if (descriptors.includes(STDOUT)) onStdoutTaken?.();
     const rowsGoToTerminal = descriptors.includes(STDERR) || (descriptors.includes(STDOUT) && process.stdout.isTTY);
     if (process.stderr.isTTY && !rowsGoToTerminal) bar ??= new ProgressBar(process.stderr);
   }
@@ -83,6 +88,7 @@ export async function runCommand(
         await onDestinations(paths);
       },
       onViewer,
+      onCheckpointKept,
       modules,
       onWarning: (message) => print(`rowfuse: warning: ${message}\n`),
       onSecrets: (known) => (secrets = known),

@@ -1,6 +1,7 @@
 import { CompileError } from "../../dsl/errors.js";
+import type { HelpTopic } from "./commands.js";
 
-export const USAGE = `Usage:
+const USAGE = `Usage:
   rowfuse run FILE [options]       Run the workflow or data flow that FILE exports as its default
   rowfuse run FILE --help          List its parameters
   rowfuse check FILE [options]     Check its types, and all that can be known without touching data
@@ -68,6 +69,13 @@ Options:
 
 Exit status: 0 done, 1 failed, 2 usage or compile error, 3 imported with items to finish, 130 cancelled.
 `;
+
+/** All of the usage, or what of it concerns one command. */
+export function usageOf(topic: HelpTopic | undefined): string {
+  return USAGE.replace(/^ {2}(?:rowfuse (\w+)|--([\w-]+)).*\n(?: {3}.*\n)*/gm, (entry, command, flag) =>
+    topic === undefined || topic.command === command || topic.flags.includes(flag) ? entry : "",
+  );
+}
 
 export function usageError(reason: string, hint = "See rowfuse --help."): CompileError {
   return new CompileError({ code: "usage", reason, hint });

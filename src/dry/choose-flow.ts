@@ -34,12 +34,16 @@ export function chooseFlow({ plans, graphs }: Outline, { task, step }: Choice): 
     );
   const stepsOf = ({ action }: TaskPlan) => stepNamesOf(graphs.get(action) as Graph);
   const found = named.filter((plan) => step === undefined || stepsOf(plan).includes(step));
-  if (found.length === 0)
+  if (found.length === 0) {
+    const steps = [...new Set(named.flatMap(stepsOf))];
+    // A step's own name starts with its kind.
+    const ofKind = steps.filter((name) => name.startsWith(`${step} `));
     refuse(
       "unknown_step",
       `There is no step ${showValue(step)}.`,
-      didYouMean(String(step), [...new Set(named.flatMap(stepsOf))]),
+      didYouMean(String(step), ofKind.length > 0 ? ofKind : steps),
     );
+  }
   if (found.length === 1) return found[0];
   const paths = listed(found.map(({ path }) => JSON.stringify(path)));
   return refuse("unknown_task", `It could be any of the data flows ${paths}.`, "Name one with --task, or { task }.");

@@ -1,5 +1,5 @@
 import { availableParallelism, totalmem } from "node:os";
-import { didYouMean } from "../../dsl/did-you-mean.js";
+import { optionHint } from "../../compiler/graph/option-hint.js";
 import type { Endpoint, RowsSpec } from "../../dsl/endpoints/endpoint.js";
 import { CompileError } from "../../dsl/errors.js";
 import { tagOf } from "../../dsl/values/describe-value.js";
@@ -149,7 +149,7 @@ export function refuseUnknownOptions(given: object, known: readonly string[]): v
   const unknown = Object.keys(given).find((option) => !known.includes(option));
   if (unknown === undefined) return;
   const reason = `There is no option ${showValue(unknown)}.`;
-  throw new CompileError({ code: "unknown_option", reason, hint: didYouMean(unknown, known) });
+  throw new CompileError({ code: "unknown_option", reason, hint: optionHint(unknown, known) });
 }
 
 /** A switch that is on unless it is turned off. */

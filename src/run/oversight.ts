@@ -10,6 +10,8 @@ import type { WorkflowReport } from "./workflow/workflow-report.js";
 
 /** What the command line adds to a run. */
 export interface Watching {
+  /** Called if a workflow that did not succeed leaves a checkpoint to go on from. */
+  onCheckpointKept?(name: string): void;
   /** It must keep its own output away from the files that flows write. */
   onDestinations?(paths: readonly string[]): Promise<void>;
   /** It words errors of its own, which must hold none of them. */

@@ -248,7 +248,7 @@ it("explains callbacks that cannot be right", async () => {
 
     [invalid_argument] Step "filter": Expected a function of the row, not "id > 0".
       at: here
-      fix: For an SSIS expression, write expr(text).
+      fix: For an SSIS expression, write expr(text). For a constant, write () => value.
     "
   `);
 });
@@ -347,7 +347,7 @@ it("explains options and arguments", async () => {
 
     [no_columns] Step "source out.csv": A source needs its columns declared.
       at: here
-      fix: Write csv("orders.csv", { id: t.int() }).
+      fix: Write csv("orders.csv", { id: t.int() }). rowfuse infer prints them.
 
     [invalid_argument] Step "source": The rows are not iterable.
       at: here

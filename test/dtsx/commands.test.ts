@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { start } from "../src/command.js";
 import { conmgrOf, dtsConfigOf, idOf, packageOf, paramsOf } from "./builder.js";
-import { database, file, fileSystem, log, program, sql } from "./parts.js";
+import { database, file, fileSystem, log, program, script, sql } from "./parts.js";
 import { workspaceWith } from "./workspace.js";
 
 /** It fails until there is a table `later`. */
@@ -20,11 +20,29 @@ test("run refuses an unmapped path before any task, and goes on from a failure w
   const { status, stderr } = await command("run p.dtsx --connection DW=test.db");
   expect([status, logged()]).toEqual([2, []]);
   expect(stderr).toMatch(/C:\\+Data\\+made.*--map-path/s);
-  expect(stderr + (await run("p.dtsx", 1))).not.toMatch(/rowfuse-package|\.ts:/);
+  const failed = await run("p.dtsx", 1);
+  expect([stderr, failed].map((text) => text.includes("add --resume"))).toEqual([false, true]);
+  expect(stderr + failed).not.toMatch(/rowfuse-package|\.ts:/);
   plain.exec("create table later (x)");
   await run("p.dtsx --resume");
   expect(logged()).toEqual(["first", "second=0"]);
   expect(list()).toEqual(["data", "data/made", "p.dtsx", "test.db"]);
+});
+
+test("a package that cannot run is told what its command can do, and of no file that is not there", async () => {
+  const { command, logged } = workspaceWith({
+    "script.dtsx": packageOf({ steps: [script("Tidy up", "class ScriptMain {}")] }),
+    "p.dtsx": packageOf({ connections: [database()], variables: { C: 0 }, steps: [log("C", "User::C")] }),
+  });
+  const [unfinished, misset] = await Promise.all([
+    command("run script.dtsx"),
+    command(String.raw`dtexec /F p.dtsx /Conn 'DW;sqlite:test.db' /Set '\Package.Variables[User::C].Value;many'`),
+  ]);
+  expect(unfinished.stderr).toMatch(/Tidy up: Port its C# script\.\n {2}fix: .*rowfuse import PATH/);
+  expect(misset.stderr).toMatch(
+    /cannot use a value that it was given:\n.*The variable C.*\n {2}fix: Correct its \/Set/,
+  );
+  expect([unfinished.status, misset.status, logged()]).toEqual([2, 1, []]);
 });
 
 describe("dtexec", () => {

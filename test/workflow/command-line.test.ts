@@ -106,6 +106,7 @@ describe("a loop over files", () => {
         value: "x"
         at: here
         fix: Correct the value, or declare another type.
+      Finished tasks are noted in .job.checkpoint. To go on from there, add --resume.
       "
     `);
     expect(withoutTimes(stdout)).toMatchInlineSnapshot(`

@@ -73,6 +73,22 @@ test("--help lists it, and a run with a checkpoint does without it", async () =>
   expect(await rowfuse(cwd, "run job.ts")).toMatchObject({ status: 0 });
 });
 
+test("--help lists each way in which one name is declared, and keeps a secret of either", async () => {
+  const { cwd } = folderWith({
+    "job.ts": `import { childWorkflow, param, t, workflow } from "rowfuse";
+      const own = (limit, sensitive) => [
+        param("limit", t.int(), { default: limit }),
+        param("key", t.string(), { default: "hunter2", sensitive }),
+      ];
+      const child = workflow("child", [], { parameters: own(2, true) });
+      export default workflow("job", [childWorkflow(child)], { parameters: own(1, false) });`,
+  });
+  const { stdout } = await rowfuse(cwd, "run job.ts --help");
+  expect(stdout).toMatch(
+    /\nlimit +t.int.. +1 .*\nlimit +t.int.. +2 .*\nkey +t.string.. +\*{3} .*\n\nA value sets every/,
+  );
+});
+
 test("empty containers succeed", async () => {
   const passes = variable("passes", t.int(), { initial: 0 });
   const counting = forLoop({ while: expr`${passes} < 2`, next: passes.set(expr`${passes} + 1`) }, () => []);

@@ -46,7 +46,17 @@ export async function readHeader(
       const places = placesIn(head.text, candidate, columns, settings.maxRowSize);
       if (!(places instanceof Problem)) fitting.push([candidate, places]);
       const found = namesFound(candidate.names, columns);
-      if (places instanceof Problem && found > (best?.found ?? -1)) {
+      // Where no name is found, the delimiter that splits the first line shows its names best.
+      const splitsMore =
+        found === 0 &&
+        best?.found === 0 &&
+        best.line === head.line &&
+        candidate.names.length > best.candidate.names.length;
+      if (
+        places instanceof Problem &&
+        (found > (best?.found ?? -1) ||
+          (splitsMore && places.code === "missing_column" && best?.problem.code === places.code))
+      ) {
         best = { candidate, found, problem: places, line: head.line };
       }
     }
@@ -162,8 +172,9 @@ function dataAboveHeader(headerLine: number): Problem {
 }
 
 function noHeader({ code, reason, details }: Problem, { names }: Candidate): Problem {
+  const delimiters = names.length > 1 ? "" : " If the delimiter is none of , ; | and tab, set delimiter.";
   const hint = names.some((name) => name.includes("\0"))
     ? 'The file seems to be UTF-16. Set { encoding: "utf-16" }.'
-    : `${details.hint} If the file has no header, set { header: false }. If it is below line ${HEADER_LINES}, set skipRows. If the delimiter is none of , ; | and tab, set delimiter.`;
+    : `${details.hint} If the file has no header, set { header: false }. If it is below line ${HEADER_LINES}, set skipRows.${delimiters}`;
   return new Problem(code, reason, { ...details, hint });
 }

@@ -7,6 +7,9 @@ import type { ParsedRow } from "./row-syntax.js";
 
 const SHORT_ROW_HINT =
   "Give the row all its fields, empty ones too. A field that holds a line end needs quotes. If the row is a total at the end, set { skipFooter: 1 }.";
+const UNSPLIT_ROW_HINT = `${SHORT_ROW_HINT} If every row is so, set delimiter, and without a header declare every field.`;
+const LONG_ROW_HINT =
+  "Check the delimiter, and put quotes around fields that hold it. Without a header, declare every field.";
 
 export interface RowExpectations {
   readonly fieldCount: number;
@@ -30,7 +33,7 @@ export function shapeProblem(
   return new Problem(isShort ? "short_row" : "long_row", reason, {
     column: expected.columnOf(row.fieldCount),
     value: showValue(rawText(u8.subarray(start, Math.min(row.end, start + 300)))),
-    hint: isShort ? SHORT_ROW_HINT : "Check the delimiter, and put quotes around fields that hold it.",
+    hint: isShort ? (row.fieldCount === 1 ? UNSPLIT_ROW_HINT : SHORT_ROW_HINT) : LONG_ROW_HINT,
   });
 }
 

@@ -63,7 +63,12 @@ export async function sqliteDriver({ connection: name }: ConnectionSettings, fol
     if (stats?.isFile() === false)
       throw new RunError({ code: "connection_failed", reason: "The database is not a file.", file: name });
     if (isNew && !mayCreate)
-      throw new RunError({ code: "missing_file", reason: "The database does not exist.", file: name });
+      throw new RunError({
+        code: "missing_file",
+        reason: "The database does not exist.",
+        file: name,
+        hint: `Check the path, or load a table first. Relative paths start at ${folder}.`,
+      });
     if (isNew) await mkdir(dirname(path), { recursive: true });
     return new SqliteSession(new Database(path), async () => {
       // A load that failed leaves no database where there was none.

@@ -107,16 +107,17 @@ export class Checkpoint {
     await this.#handle?.datasync().catch((cause) => Promise.reject(this.#unwritable(cause)));
   }
 
-  /** The file stays if there is something to resume. */
-  async close(isDone: boolean): Promise<void> {
+  /** The file stays if there is something to resume. Gives whether it does. */
+  async close(isDone: boolean): Promise<boolean> {
     try {
-      if (this.#handle === undefined) return;
+      if (this.#handle === undefined) return false;
       const stays = !isDone && this.#holdsWork;
       if (stays && this.#fsync) await this.#handle.sync().catch(() => {});
       await this.#handle.close();
-      if (stays) return;
+      if (stays) return true;
       await removeFiles([this.#path]);
       if (this.#fsync) await syncFolders([dirname(this.#path)]);
+      return false;
     } finally {
       await this.#unlock();
     }

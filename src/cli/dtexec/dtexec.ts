@@ -72,9 +72,11 @@ async function execute({ options, mapPaths }: Given): Promise<void> {
   if (last("Validate") !== undefined) {
     const { workflow } = await examine(pipeline.task, given);
     const inputs = inputsOf(pipeline.task.name, given, workflow.secrecy);
-    await refuseUnready(workflow, inputs, process.cwd()).catch((error) => {
-      throw error instanceof RowfuseError ? inputs.secrets.maskError(error) : error;
-    });
+    await refuseUnready(workflow, inputs, process.cwd())
+      .catch((error) => {
+        throw error instanceof RowfuseError ? inputs.secrets.maskError(error) : error;
+      })
+      .catch(pipeline.rethrow);
     return;
   }
   const { checkpoint, resume } = checkpointOf(pipeline.root, last, local);
@@ -85,7 +87,7 @@ async function execute({ options, mapPaths }: Given): Promise<void> {
     workflowOptions: { checkpoint, concurrency },
     shown,
   } as const;
-  const report = (await runCommand(pipeline, command, () => {})) as WorkflowReport;
+  const report = (await runCommand(pipeline, command).catch(pipeline.rethrow)) as WorkflowReport;
   if (last("WarnAsError") !== undefined && report.warnings > 0)
     throw new RunError({ code: "task_failed", reason: "There were warnings, and /WarnAsError is given." });
 }

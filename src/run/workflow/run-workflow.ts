@@ -92,7 +92,7 @@ async function perform(
     if (checkpoint === undefined) await runTask(root);
     const resumed =
       checkpoint !== undefined &&
-      (await runKept(root, { root: scope, services, checkpoint, resumes, isFixed, fingerprint }));
+      (await runKept(root, { root: scope, services, checkpoint, resumes, isFixed, fingerprint }, around.watching));
     return { root, totals: events.totals, resumed };
   } catch (error) {
     throw events.failure?.error ?? error;
@@ -103,7 +103,7 @@ async function perform(
 }
 
 /** Runs a workflow with its checkpoint, and says whether it went on from an earlier run. */
-async function runKept(root: TaskRun, beginning: Beginning): Promise<boolean> {
+async function runKept(root: TaskRun, beginning: Beginning, watching: Watching): Promise<boolean> {
   const { checkpoint } = beginning;
   let isDone = false;
   try {
@@ -125,6 +125,6 @@ async function runKept(root: TaskRun, beginning: Beginning): Promise<boolean> {
     isDone = !root.hasFailed;
     return earlier === "resumed";
   } finally {
-    await checkpoint.close(isDone);
+    if (await checkpoint.close(isDone)) watching.onCheckpointKept?.(checkpoint.name);
   }
 }

@@ -146,7 +146,7 @@ test.each([
     (flow) => flow.filter("points > 1"),
     "invalid_argument",
     'Expected a function of the row, not "points > 1".',
-    "For an SSIS expression, write expr(text).",
+    "For an SSIS expression, write expr(text). For a constant, write () => value.",
   ],
 ])("a mistake is a compile error that names the step and the line: %#", async (build, code, reason, hint) => {
   const error = await collect(build(scores).named("mine")).catch((thrown) => thrown);

@@ -74,15 +74,15 @@ describe("script", () => {
 
   it.each([
     ["a number", () => 5, "5 is not an object of the new columns."],
-    ["a list", () => [{ x: 1 }], "a value of type Array is not an object of the new columns."],
+    ["a list", () => [{ x: 1 }], "A value of type Array is not an object of the new columns."],
     [
       "a generator",
       function* () {
         yield { x: 1 };
       },
-      "a value of type Generator is not an object of the new columns.",
+      "A value of type Generator is not an object of the new columns.",
     ],
-    ["a Map", () => new Map([["x", 1]]), "a value of type Map is not an object of the new columns."],
+    ["a Map", () => new Map([["x", 1]]), "A value of type Map is not an object of the new columns."],
   ])("refuses %s as its result, rather than give nulls", async (_, callback, reason) => {
     await expect(collect(numbers().script({ x: t.int().nullable() }, callback))).rejects.toMatchObject({ reason });
   });
