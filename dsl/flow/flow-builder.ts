@@ -284,10 +284,7 @@ export class FlowBuilder extends Chain {
   termExtraction(column: string, options?: GivenOptions): FlowBuilder {
     const [builder, exclude] = [this.termExtraction, options?.exclude];
     const others = exclude instanceof Endpoint || exclude instanceof FlowBuilder ? [rowsOf(exclude, builder)] : [];
-    return new FlowBuilder(
-      addStep("termExtraction", { column }, [this.link, ...others], options, this.values, new CallSite(builder)),
-      this.values,
-    );
+    return this.append(builder, "termExtraction", { column }, options, others);
   }
 
   termLookup(reference: unknown, options: GivenOptions): FlowBuilder {
@@ -327,15 +324,14 @@ export class FlowBuilder extends Chain {
     kind: Kind,
     args: StepArguments[Kind],
     options?: GivenOptions,
+    others: readonly Link[] = [],
   ) {
-    return new FlowBuilder(addStep(kind, args, [this.link], options, this.values, new CallSite(builder)), this.values);
+    const link = addStep(kind, args, [this.link, ...others], options, this.values, new CallSite(builder));
+    return new FlowBuilder(link, this.values);
   }
 
   private combine(builder: Builder, kind: Combining, others: readonly Link[], options: GivenOptions): FlowBuilder {
-    return new FlowBuilder(
-      addStep(kind, {}, [this.link, ...others], options, this.values, new CallSite(builder)),
-      this.values,
-    );
+    return this.append(builder, kind, {}, options, others);
   }
 }
 

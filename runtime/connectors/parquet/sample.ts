@@ -1,11 +1,10 @@
-import type { ReadContext } from "../../plan/connectors.js";
 import type { InputFile } from "../input-files.js";
 import type { Sample } from "../sample.js";
 import { nestedColumn, storedTypeIn } from "./declared-columns.js";
 import { ParquetFile } from "./parquet-file.js";
 
 /** The columns of a Parquet file that can be declared, which nested ones cannot. */
-export async function* sample(file: InputFile, _options: object, _context: ReadContext): AsyncGenerator<Sample> {
+export async function* sample(file: InputFile): AsyncGenerator<Sample> {
   const parquet = await ParquetFile.open(file);
   await parquet.close();
   const flat = parquet.columns.filter(({ isNested }) => !isNested);
