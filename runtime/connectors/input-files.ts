@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { RunError } from "../../dsl/errors.js";
@@ -9,6 +10,8 @@ export interface InputFile {
   readonly path: string;
   /** Undefined for a pipe or a URL, which can be read only once. */
   readonly size: number | undefined;
+  /** What tells the contents that were found from any later ones. */
+  readonly version?: string;
   /** Set if only some of its rows are to be read. */
   readonly range?: FileRange;
 }
@@ -50,9 +53,25 @@ export async function findFiles(pattern: string, folder: string): Promise<InputF
         throw error.code === "ENOENT" ? missing(name, "The file does not exist.", folder) : unreadable(name, error);
       });
       if (stats.isDirectory()) throw missing(name, "This is a folder, not a file.", folder);
-      return { name, path, size: stats.isFile() ? stats.size : undefined };
+      return stats.isFile()
+        ? { name, path, size: stats.size, version: versionOf(stats) }
+        : { name, path, size: undefined };
     }),
   );
+}
+
+/**
+ * A program can set a file's modification time back, but not its change time. Files such as those in /proc have no
+ * size, and times that mean nothing.
+ */
+export function versionOf({ size, ino, mtimeMs, ctimeMs }: Stats): string {
+  return size === 0 ? "empty" : [size, ino, mtimeMs, ctimeMs].join();
+}
+
+/** Whether a file is no longer what was found. If it is gone, only what has it open can go on, and reads it whole. */
+export async function hasChanged({ path, version }: InputFile): Promise<boolean> {
+  const stats = version === undefined ? undefined : await stat(path).catch(() => undefined);
+  return stats !== undefined && versionOf(stats) !== version;
 }
 
 /** A login or a query may hold a secret, so neither is part of the name. */

@@ -2,8 +2,9 @@ import { constants, stat } from "node:fs/promises";
 import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { RunError } from "../../dsl/errors.js";
+import { ignoreMissing } from "../commit/file-system.js";
 import { descriptorNamedBy, resolveTarget } from "../commit/resolve-target.js";
-import { changed, type InputFile, isGzip, isUrl, unreadable } from "./input-files.js";
+import { changed, type InputFile, isGzip, isUrl, unreadable, versionOf } from "./input-files.js";
 
 const READ_SIZE = 256 * 1024;
 
@@ -17,8 +18,8 @@ export async function* openBytes(
     const before = file.size ? await stat(file.path) : undefined;
     const bytes = addAbortSignal(signal, await streamOf(file, signal));
     yield* isGzip(file.name) ? unpacked(bytes) : bytes;
-    const after = before && (await stat(file.path));
-    if (before?.size !== after?.size || before?.mtimeMs !== after?.mtimeMs) throw changed(file);
+    const after = before && (await stat(file.path).catch(ignoreMissing));
+    if (before && after && versionOf(before) !== versionOf(after)) throw changed(file);
   } catch (error) {
     throw error instanceof RunError ? error : unreadable(file.name, error as Error);
   }

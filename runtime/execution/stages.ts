@@ -97,14 +97,20 @@ export class Stages {
   }
 
   /** Sends an origin's chunks through some stages. `last` is given whatever they leave unread. */
-  #send(origin: number, fillers: Fillers, stages: readonly number[], last?: Operator): Promise<void> {
+  async #send(origin: number, fillers: Fillers, stages: readonly number[], last?: Operator): Promise<void> {
     const step = this.#stepOf(origin);
     const stations = stages.map((index): Station => {
       const { kind, inputs } = this.#plan.stages[index];
       return { operator: this.operators[index], inputs, passesOn: passesOn(kind), step: this.#stepOf(index) ?? step };
     });
     if (last !== undefined) stations.push({ operator: last, inputs: undefined, passesOn: true, step });
-    return new PhaseRun(this.#context, this.#plan, this.#numbering, step, stations).run(fillers);
+    try {
+      await new PhaseRun(this.#context, this.#plan, this.#numbering, step, stations).run(fillers);
+    } catch (error) {
+      // A file that changes under its reader often shows first as a bad row, or as damage.
+      await asStep(step, () => this.operators[origin].requireSameFile?.());
+      throw error;
+    }
   }
 
   #finish(stage: number): Promise<void> {

@@ -41,6 +41,8 @@ export interface Operator {
   readonly seed?: number;
   /** For a source, or a blocking step whose input has ended: its rows. */
   produce?(demand: Demand): AsyncIterable<Delivery | PendingDelivery>;
+  /** For a source: fails if the file that it is reading has changed, which may be why something else failed. */
+  requireSameFile?(): Promise<void>;
   /** Time at work, on all threads together, where it keeps count. */
   milliseconds?: number;
   /** For a segment: the most memory that it had taken, and that was still in use. */

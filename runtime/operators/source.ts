@@ -1,14 +1,17 @@
+import { changed, hasChanged, type InputFile } from "../connectors/input-files.js";
 import type { Delivery, SourceConnector } from "../plan/connectors.js";
 import { type OperatorStage, TALLIES } from "../plan/plan.js";
 import { BatchStore } from "../spill/batch-store.js";
 import type { Demand, Operator, OperatorServices } from "./operator.js";
 
-/** Reads a connector's partitions one after another. */
+/** Reads a connector's partitions one after another. A file must stay as the probe found it until it has been read. */
 export class SourceOperator implements Operator {
   readonly totalBytes: number | undefined;
   readonly #stage: OperatorStage<"source">;
   readonly #services: OperatorServices;
   readonly #connector: SourceConnector;
+  /** The file whose rows are not yet known to be of one version. */
+  #file: InputFile | undefined;
 
   constructor(stage: OperatorStage<"source">, services: OperatorServices, connector: SourceConnector) {
     this.totalBytes = stage.settings.bytes;
@@ -32,13 +35,22 @@ export class SourceOperator implements Operator {
       },
     };
     for (const partition of this.#connector.partitions()) {
+      this.#file = this.#connector.readsByFile ? (partition as InputFile) : this.#connector.fileOf?.(partition);
+      await this.requireSameFile();
       const deliveries = this.#connector.read(partition, request);
       for await (const delivery of this.#connector.mustBeDrained ? this.#drained(deliveries) : deliveries) {
         // Rows of text are counted by the segment that parses them.
         this.#count(this.#connector.format.kind === "batches" ? delivery : { ...delivery, blocks: [] });
         yield delivery;
       }
+      await this.requireSameFile();
+      this.#file = undefined;
     }
+  }
+
+  async requireSameFile(): Promise<void> {
+    const file = this.#file;
+    if (file !== undefined && (await hasChanged(file))) throw changed(file);
   }
 
   async *#drained(deliveries: AsyncIterable<Delivery>): AsyncGenerator<Delivery> {

@@ -133,6 +133,8 @@ export interface SourceConnector<Partition = unknown> {
   read(partition: Partition, request: ReadRequest): AsyncIterable<Delivery>;
   /** Set if its partitions are files, each of which any process can read by itself, with no probe. */
   readonly readsByFile?: boolean;
+  /** For any other that reads files: the one that a partition comes from, which must not change meanwhile. */
+  fileOf?(partition: Partition): InputFile | undefined;
   readonly ranges?: Ranges;
   /** For one in a database: which that is, without its login, and whether only this process sees it as it is. */
   readonly session?: { readonly database: string; readonly isPrivate: boolean };

@@ -4,7 +4,7 @@ import { RunError } from "../../../dsl/errors.js";
 import type { Stored } from "../../batch/records.js";
 import type { Heap } from "../../memory/heap.js";
 import type { Delivery, EndpointFacts, ReadContext, ReadRequest, SourceConnector } from "../../plan/connectors.js";
-import { findFiles, totalSize } from "../input-files.js";
+import { findFiles, type InputFile, totalSize } from "../input-files.js";
 import { RowBatcher } from "../row-batcher.js";
 import { openBytes, type StoredCache } from "./cache-bytes.js";
 import type { CachePlace } from "./cache-place.js";
@@ -48,6 +48,10 @@ export class CacheSource implements SourceConnector<StoredCache> {
 
   partitions(): readonly StoredCache[] {
     return this.#caches;
+  }
+
+  fileOf(cache: StoredCache): InputFile | undefined {
+    return "pieces" in cache ? undefined : cache;
   }
 
   async *read(cache: StoredCache, request: ReadRequest): AsyncGenerator<Delivery> {

@@ -51,6 +51,10 @@ export class RawSource implements SourceConnector<Partition> {
     return this.#partitions;
   }
 
+  fileOf({ file }: Partition): InputFile {
+    return file;
+  }
+
   async *read(partition: Partition, request: ReadRequest): AsyncGenerator<Delivery> {
     const { file } = partition;
     const { header, frames, close } = await openRaw(file, request.heap);

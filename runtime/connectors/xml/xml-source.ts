@@ -48,6 +48,10 @@ export class XmlSource implements SourceConnector<Document> {
     return this.#documents;
   }
 
+  fileOf(document: Document): InputFile | undefined {
+    return typeof document === "string" ? undefined : document;
+  }
+
   async *read(document: Document, request: ReadRequest): AsyncGenerator<Delivery> {
     const { heap, rules, layout, signal, stepName } = request;
     const [file, pieces] =

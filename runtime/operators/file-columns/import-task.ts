@@ -1,5 +1,6 @@
 import { constants, lstat, open } from "node:fs/promises";
 import { hasCode } from "../../commit/file-system.js";
+import { versionOf } from "../../connectors/input-files.js";
 import { refuse } from "../../values/problem.js";
 import type { OperatorServices, RowTask } from "../operator.js";
 import { ConfinedFolder } from "./confined-folder.js";
@@ -56,7 +57,8 @@ async function readWhole(target: string, path: string, maxSize: number): Promise
       size += bytesRead;
       more = bytesRead > 0 && size < stats.size;
     }
-    if (size !== stats.size) refuse("unreadable_file", path, "changed while it was read");
+    const isSame = size === stats.size && versionOf(await handle.stat()) === versionOf(stats);
+    if (!isSame) refuse("unreadable_file", path, "changed while it was read");
     return bytes.subarray(0, size);
   } finally {
     await handle.close();
