@@ -41,6 +41,8 @@ export interface PreparedFile extends Replacement {
 /** A set of output files that are replaced together or not at all. */
 export class FileCommit {
   readonly claims = new TargetClaims();
+  /** Whether the commit got as far as changing anything, even if it then failed. */
+  wasDecided = false;
   readonly #fsync: boolean;
   readonly #cancellation = new AbortController();
   readonly #files: Promise<StagedFile>[] = [];
@@ -135,6 +137,7 @@ export class FileCommit {
       await this.#recordsWritten;
       signal.throwIfAborted();
       this.#phase = "decided";
+      this.wasDecided = true;
       await beforeRename?.();
     } catch (error) {
       await this.#unlock();

@@ -86,7 +86,7 @@ export class Transaction {
       if (shared !== undefined) return;
       await connection.commit().catch((error) => {
         if (error.code !== "connection_lost") throw error;
-        const reason = `${error.reason} It is not known whether that database committed.`;
+        const reason = `${error.reason.replace(/\.?$/, ".")} It is not known whether that database committed.`;
         throw new RunError({ code: error.code, reason });
       });
     });

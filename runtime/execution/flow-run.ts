@@ -1,6 +1,7 @@
-import { RunError } from "../../dsl/errors.js";
+import { RowfuseError, RunError } from "../../dsl/errors.js";
 import { listed } from "../../dsl/wording.js";
 import { FileCommit, type PreparedFile } from "../commit/file-commit.js";
+import { hasCode } from "../commit/file-system.js";
 import type { Operator, OperatorServices, RowTask, Watcher } from "../operators/operator.js";
 import type { DestinationConnector, DestinationWriter, Participant, SourceConnector } from "../plan/connectors.js";
 import { type Plan, type StepId, TALLIES } from "../plan/plan.js";
@@ -55,23 +56,31 @@ export class FlowRun {
         this.#context.signal,
       );
     } catch (error) {
-      await Promise.allSettled([
-        this.stages.close(),
-        this.#files.abort(),
-        ...Array.from(this.#participants.values(), (writer) => writer.abort?.()),
-      ]);
+      await this.#abort();
       throw error;
     }
     // From here on the run cannot be cancelled.
     const commitsMore = [...this.#participants.values()].some((writer) => writer.commit !== undefined);
     const beforeRename = commitsMore ? () => this.#commitParticipants() : undefined;
-    await this.#files.commit(beforeRename, onPrepared).catch((cause) => {
-      throw new RunError(
-        { code: "commit_failed", reason: `The outputs cannot be committed: ${cause.message}` },
-        { cause },
-      );
+    await this.#files.commit(beforeRename, onPrepared).catch(async (cause) => {
+      const isUntouched = !this.#files.wasDecided;
+      if (isUntouched) await this.#abort();
+      // Such as a lost connection. Nothing has been committed, so its task can be tried again.
+      if (isUntouched && cause instanceof RowfuseError) throw cause;
+      const reason = `The outputs cannot be committed: ${cause.message}`;
+      const isFull = isUntouched && hasCode(cause, "ENOSPC");
+      const hint = isFull ? "No destination has changed. Free some space in the outputs' folders." : undefined;
+      throw new RunError({ code: "commit_failed", reason, hint }, { cause });
     });
     for (const writer of this.#participants.values()) await writer.afterCommit?.().catch(() => {});
+  }
+
+  async #abort(): Promise<void> {
+    await Promise.allSettled([
+      this.stages.close(),
+      this.#files.abort(),
+      ...Array.from(this.#participants.values(), (writer) => writer.abort?.()),
+    ]);
   }
 
   async #prepare(moveRows: () => Promise<void>): Promise<void> {

@@ -1,5 +1,5 @@
 // Preloaded, it kills its process just before or after the DIE_AT-th change to a file. With DIE_IN set, only
-// the lines that are added to a checkpoint and hold that text count.
+// the lines that are added to a checkpoint and hold that text count, or for "intent", only whole intent records.
 const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
 
@@ -23,6 +23,15 @@ for (const name of DIE_IN === undefined ? ["rename", "link", "unlink"] : []) {
     step();
     await original(...args);
     step();
+  };
+}
+if (DIE_IN === "intent") {
+  const { open } = fs.promises;
+  fs.promises.open = async (path, ...rest) => {
+    const handle = await open(path, ...rest);
+    const { close } = handle;
+    if (String(path).endsWith(".commit")) handle.close = () => close().then(step);
+    return handle;
   };
 }
 syncBuiltinESMExports();

@@ -127,6 +127,20 @@ test("a database that refuses the marks gives a warning, and takes the work all 
   ]);
 });
 
+test("an append beside the checkpoint is done once, though the run is killed just before its database commits", async () => {
+  const { cwd, read, select, list } = sqliteWith("create table a (n integer)", {
+    "main.js": `import { csv, dataFlow, rows, sequence, source, sqlite, t } from "rowfuse";
+      const one = source(rows([{ n: 1 }], { n: t.int() }));
+      const both = [one.to(sqlite("test.db").table("a")), one.to(csv("all.csv", { append: true }))];
+      export default sequence("job", [dataFlow("load", both)]);`,
+  });
+  const command = `node --require ${join(ROOT, "test/support/die-at.cjs")} "$ROWFUSE" run main.js --resume`;
+  expect(await shell(cwd, `DIE_IN=intent DIE_AT=1 exec ${command}`)).toMatchObject({ status: null });
+  expect(await shell(cwd, command)).toMatchObject({ status: 0 });
+  expect([select("select n from a"), read("all.csv")]).toEqual([[[1]], "n\n1\n"]);
+  expect(list()).toEqual(["all.csv", "main.js", "test.db"]);
+});
+
 test("a commit is asked about in the database of its own pass, and an append in its file", async () => {
   const { cwd, read } = sqliteWith("", {
     "main.js": `import { csv, dataFlow, forEach, path, rows, source, sqlite, t } from "rowfuse";

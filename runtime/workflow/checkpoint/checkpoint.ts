@@ -61,10 +61,12 @@ export class Checkpoint {
       .catch((cause) => Promise.reject(this.#unwritable(cause)));
   }
 
-  /** Replaces the file at one stroke. */
+  /** Replaces the file at one stroke. No commit of the earlier run may still be in doubt. */
   async start(header: Header, entries: readonly Entry[]): Promise<void> {
     const staged = stagedPath(dirname(this.#path), this.#id, 0);
     try {
+      // It clears away a killed run's lock. Any sooner, it would finish renames whose database never committed.
+      await recoverFolder(dirname(this.#path));
       this.#handle = await open(staged, "ax", 0o600);
       await this.#handle.writeFile([header, ...entries].map(lineOf).join(""));
       if (this.#fsync) await this.#handle.sync();
@@ -126,8 +128,6 @@ export class Checkpoint {
   async #lock(): Promise<void> {
     await mkdir(dirname(this.#path), { recursive: true });
     await lockTarget(this.#path, this.#id, LOCK_PAUSES);
-    // It clears away the lock of a run that was killed.
-    await recoverFolder(dirname(this.#path));
   }
 
   #unlock(): Promise<void> {

@@ -24,7 +24,7 @@ export interface Inquiry {
   readonly isFixed: boolean;
 }
 
-/** Databases commit before files are renamed, so where there are any they decide. */
+/** Databases commit before files are renamed, so they decide whether the renames are finished or called off. */
 export async function tookPlace(task: Key, { id, databases, file }: Commit, inquiry: Inquiry): Promise<boolean> {
   const answers: (boolean | undefined)[] = [];
   for (const [index, { task: user, title, table }] of databases.entries()) {
@@ -37,20 +37,27 @@ export async function tookPlace(task: Key, { id, databases, file }: Commit, inqu
       ),
     );
   }
-  const isCommitted = answers.every((answer) => answer === true);
-  if (!isCommitted && answers.some((answer) => answer !== false) && !inquiry.isFixed) {
-    const states = databases.map(
-      ({ title }, index) =>
-        `${title} ${answers[index] === undefined ? "cannot say" : answers[index] ? "did" : "did not"}`,
+  const titles = databases.map(({ title }) => title);
+  if (file !== undefined && answers.every(Boolean)) {
+    await recoverInterruptedCommits([file.target]);
+    // A run that never heard its database's answer has thrown its files away.
+    answers.push((await fingerprint(file.target)) === file.identity);
+    titles.push(file.target);
+  }
+  if (answers.every(Boolean)) return true;
+  if (answers.some((answer) => answer !== false) && !inquiry.isFixed) {
+    const states = titles.map(
+      (title, index) => `${title} ${answers[index] === undefined ? "cannot say" : answers[index] ? "did" : "did not"}`,
     );
     const reason = `The last run ended while this task was committing: ${listed(states)}.`;
     const hint = "Undo whatever it did commit, then add --fixed to run it again.";
     throw new RunError({ code: "commit_in_doubt", reason, hint, task: [inquiry.root.place.path, ...task].join("/") });
   }
-  if (file === undefined) return isCommitted;
-  if (!isCommitted) await callOff(file);
-  await recoverInterruptedCommits([file.target]);
-  return databases.length > 0 ? isCommitted : (await fingerprint(file.target)) === file.identity;
+  if (file !== undefined && databases.length > 0) {
+    await callOff(file);
+    await recoverInterruptedCommits([file.target]);
+  }
+  return false;
 }
 
 /** Recovery would finish the renames, though the rows that go with them are not in their database. */

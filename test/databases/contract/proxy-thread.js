@@ -1,7 +1,7 @@
 import { connect, createServer } from "node:net";
 import { parentPort, workerData } from "node:worker_threads";
 
-const { host, port, toServer, toClient, mostBytes } = workerData;
+const { host, port, toServer, toClient, mostBytes, dropsAnswers } = workerData;
 const sockets = new Set();
 
 function cut() {
@@ -18,6 +18,7 @@ function forward(from, to, count) {
 
 const listener = createServer({ noDelay: true }, (client) => {
   const server = connect({ host, port, noDelay: true });
+  server.on("data", () => Atomics.load(dropsAnswers, 0) && cut());
   forward(client, server, toServer);
   forward(server, client, toClient);
 });

@@ -1,5 +1,8 @@
+import { promises } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import {
+  csv,
   dataFlow,
   expr,
   forEach,
@@ -13,7 +16,7 @@ import {
   t,
   variable,
 } from "rowfuse";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { ROOT } from "../../src/command.ts";
 import { folderWith } from "../../support/folder.ts";
 import { endless, outcomeOf, recorder } from "../../workflow/tasks.ts";
@@ -172,6 +175,36 @@ this')
     expect((await outcomeOf([units, loads], { ...checkpointed(), concurrency: 3 })).error).toBeUndefined();
     expect([await target.rows(), (await made.rows()).length]).toEqual([[[10]], 4]);
   });
+
+  if (driver.server && driver.dialect !== "odbc") {
+    test("a resume never leaves out the file of a flow whose commit was not answered", async () => {
+      const { table, watched } = await open(driver);
+      const target = await table(ITEM_TABLE);
+      const watch = await watched();
+      const { cwd, read } = folderWith({ "log.csv": "old" });
+      const one = items([item(1)]);
+      const job = sequence("job", [dataFlow("flow", [one.to(watch.db.table(target.name)), one.to(csv("log.csv"))])]);
+      const options = { cwd, checkpoint: undefined, resume: true };
+      // The intent record is the last thing to be written before the commit is sent.
+      const { open: openFile } = promises;
+      const spy = vi.spyOn(promises, "open").mockImplementation((path, ...rest) => {
+        if (String(path).endsWith(".commit")) watch.dropAnswers(true);
+        return openFile(path, ...rest);
+      });
+      syncBuiltinESMExports();
+      const { error } = await outcomeOf(job, options).finally(() => {
+        spy.mockRestore();
+        syncBuiltinESMExports();
+        watch.dropAnswers(false);
+      });
+      expect(error).toMatchObject({ code: "commit_failed", reason: expect.stringContaining("not known whether") });
+      expect([await target.rows(), read("log.csv")]).toEqual([[item(1)], "old"]);
+      expect((await outcomeOf(job, options)).error).toMatchObject({
+        code: "commit_in_doubt",
+        reason: expect.stringMatching(/ did.* \S+log.csv did not/),
+      });
+    });
+  }
 
   test("a flow, a statement and a transaction that are killed on either side of their commits are each done once", async () => {
     const { table, project } = await open(driver);
