@@ -3,6 +3,7 @@ import { dialects } from "./dialects.js";
 import { dimension } from "./dimension.js";
 import { excel } from "./excel.js";
 import { expressions } from "./expressions.js";
+import { extremes } from "./extremes.js";
 import { flat } from "./flat.js";
 import { fuzzy } from "./fuzzy.js";
 import { fuzzyAccuracy } from "./fuzzy-accuracy.js";
@@ -31,6 +32,7 @@ export const sections = {
   large,
   scale,
   spill,
+  extremes,
   spread,
   startup,
   types,

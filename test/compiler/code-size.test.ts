@@ -1,4 +1,4 @@
-import { csv, dataFlow, explain, run, source, t } from "rowfuse";
+import { cache, csv, dataFlow, excel, explain, jsonLines, parquet, raw, run, source, sqlite, t } from "rowfuse";
 import { describe, expect, test } from "vitest";
 import { folderWith } from "../support/folder.ts";
 
@@ -10,11 +10,8 @@ const textOf = (column, row) =>
 function table(width, rowCount = 20) {
   const names = upTo(width).map((column) => `c${column}`);
   const lines = upTo(rowCount).map((row) => names.map((_, column) => textOf(column, row)));
-  return {
-    names,
-    lines,
-    flow: source(csv("in.csv", Object.fromEntries(names.map((name, at) => [name, TYPES[at % 4]])))),
-  };
+  const columns = Object.fromEntries(names.map((name, at) => [name, TYPES[at % 4]]));
+  return { names, lines, columns, flow: source(csv("in.csv", columns)) };
 }
 
 /** Each shape gives its input, a flow, and the lines that it should write. */
@@ -85,4 +82,20 @@ describe.each(Object.entries(SHAPES))("many %s", (_, [size, shapeOf]) => {
     await run(taskOf(shape), { cwd, optimize, fsync: false });
     expect(read("out.csv")).toBe(`${shape.expected.join("\n")}\n`);
   });
+});
+
+test.each([
+  ["JSON Lines", (columns) => jsonLines("wide.jsonl", columns)],
+  ["Excel", (columns) => excel("wide.xlsx", columns)],
+  ["Parquet", (columns) => parquet("wide.parquet", columns)],
+  ["a raw file", (columns) => raw("wide.raw", columns)],
+  ["a cache", (columns) => cache(columns, { on: "c0", file: "wide.cache" })],
+  ["SQLite", (columns) => sqlite("wide.db").table("wide", columns, { create: true })],
+])("1,000 columns come back from %s as they went in", async (_, endpointOf) => {
+  const { names, lines, columns, flow } = table(1000, 2);
+  const text = `${[names, ...lines].join("\n")}\n`;
+  const { cwd, read } = folderWith({ "in.csv": text });
+  await run(dataFlow("write", [flow.to(endpointOf(columns))]), { cwd, fsync: false });
+  await run(dataFlow("read", [source(endpointOf(columns)).to(csv("out.csv"))]), { cwd, fsync: false });
+  expect(read("out.csv")).toBe(text);
 });
