@@ -2,8 +2,8 @@
 // Every step keeps one schema, so that any flow can meet any other.
 import { csv, dataFlow, rows, source, t } from "rowfuse";
 
-const COLUMNS = { id: t.int(), k: t.int().nullable(), s: t.string().nullable(), d: t.decimal(20, 2) };
-const NAMES = Object.keys(COLUMNS);
+export const COLUMNS = { id: t.int(), k: t.int().nullable(), s: t.string().nullable(), d: t.decimal(20, 2) };
+export const NAMES = Object.keys(COLUMNS);
 const TEXTS = [null, "", "a", "b", "a,b", 'say "hi"', "two\nlines", "é", "😀", "\uffff", "a\0", "x".repeat(70)];
 
 export function randomSource(seed) {
@@ -17,14 +17,14 @@ export function randomSource(seed) {
   return { below, pick: (items) => items[below(items.length)] };
 }
 
-const money = (cents) =>
+export const money = (cents) =>
   `${cents < 0 ? "-" : ""}${Math.trunc(Math.abs(cents) / 100)}.${`${Math.abs(cents) % 100}`.padStart(2, "0")}`;
 const quoted = (text) => (text === null ? "" : /^$|[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-const csvOf = (list) =>
+export const csvOf = (list) =>
   `id,k,s,d\n${list.map(({ id, k, s, d }) => `${id},${k ?? ""},${quoted(s)},${money(d)}\n`).join("")}`;
 
 /** A model flow: rows with their origin and position, its origins in order, and the outputs that led to it. */
-function origin(list) {
+export function origin(list) {
   const self = {};
   return {
     items: list.map((row, place) => ({ row, origin: self, place, copy: 0 })),
@@ -33,7 +33,7 @@ function origin(list) {
   };
 }
 
-function branch(model, step, port, keep, change = (row) => row) {
+export function branch(model, step, port, keep, change = (row) => row) {
   const items = model.items.filter(({ row }) => keep(row)).map((item) => ({ ...item, row: change(item.row) }));
   return { items, origins: model.origins, routes: new Map([...model.routes, [step, [port]]]) };
 }
@@ -63,7 +63,7 @@ function compare(a, b) {
   return typeof a === "string" ? Buffer.compare(bytesOf(a), bytesOf(b)) : a - b;
 }
 
-const everyRow = () => true;
+export const everyRow = () => true;
 
 /** Each takes a flow with its model, and gives the flows that come of it. `world` has the rest. */
 const STEPS = [
@@ -201,11 +201,14 @@ const STEPS = [
 ];
 const WEIGHTED_STEPS = [...STEPS, ...STEPS.filter(({ name }) => name === "unionAll" || name === "split"), STEPS[6]];
 
-/** A fresh pipeline for a seed, with its input files, and the files that it should write unless it `fails`. */
-export function randomPipeline(seed) {
+/**
+ * A fresh pipeline for a seed, with its input files, and the files that it should write unless it `fails`.
+ * It has each of `extraSteps` once. `sourceOf(objects, index)` and `sinkOf(flow, index)` take the place of CSV.
+ */
+export function randomPipeline(seed, { extraSteps = [], sourceOf, sinkOf } = {}) {
   const { below, pick } = randomSource(seed);
   const inputs = {};
-  const all = Array.from({ length: 1 + below(2) }, (_, index) => {
+  const all = Array.from({ length: sourceOf ? 3 : 1 + below(2) }, (_, index) => {
     const list = Array.from({ length: pick([0, 1, 30, 60, 90]) }, (_, id) => ({
       id,
       k: pick([null, 0, 1, 2, 3, 4, -300]),
@@ -214,6 +217,7 @@ export function randomPipeline(seed) {
     }));
     inputs[`${index}.csv`] = csvOf(list);
     const objects = list.map((row) => ({ ...row, d: money(row.d) }));
+    if (sourceOf) return { flow: sourceOf(objects, index), model: origin(list) };
     return { flow: source(below(3) ? csv(`${index}.csv`, COLUMNS) : rows(objects, COLUMNS)), model: origin(list) };
   });
   let loose = [...all];
@@ -224,12 +228,14 @@ export function randomPipeline(seed) {
     return taken;
   };
   const failures = [];
-  for (let step = 2 + below(12); step > 0; step--) {
-    const made = pick(WEIGHTED_STEPS)(take(), { below, pick, take, step, failures });
+  const extras = [...extraSteps];
+  for (let step = 2 + below(12) + extras.length; step > 0; step--) {
+    const isExtra = extras.length > 0 && below(step) < extras.length;
+    const made = (isExtra ? extras.pop() : pick(WEIGHTED_STEPS))(take(), { below, pick, take, step, failures });
     all.push(...made);
     loose.push(...made);
   }
-  const sinks = loose.map(({ flow }, index) => flow.to(csv(`out/${index}.csv`)));
+  const sinks = loose.map(({ flow }, index) => sinkOf?.(flow, index) ?? flow.to(csv(`out/${index}.csv`)));
   const outputs = loose.map(({ model }) => csvOf(model.items.map(({ row }) => row)));
   return { task: dataFlow(`seed ${seed}`, sinks), inputs, outputs, fails: failures.length > 0 };
 }
