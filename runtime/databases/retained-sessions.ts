@@ -32,6 +32,17 @@ export class RetainedSessions {
     };
   }
 
+  /** Closing would roll such a transaction back, after its tasks had reported success. */
+  refuseOpenTransaction(): void {
+    if (![...this.#sessions.values()].some((session) => session.isInUsersTransaction)) return;
+    const reason = "The run ended with a transaction open on a retained connection, so its work is rolled back.";
+    throw new RunError({
+      code: "database_error",
+      reason,
+      hint: "End it with a task that commits it or rolls it back.",
+    });
+  }
+
   /** Rolls back whatever has not been committed. */
   async close(): Promise<void> {
     await Promise.all(Array.from(this.#sessions.values(), (session) => session.close().catch(() => {})));

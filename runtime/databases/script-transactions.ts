@@ -17,7 +17,9 @@ export const standsAlone = ({ words }: Batch): boolean => BEGINS.test(words) || 
 
 /** Undefined if it neither begins nor ends one. Going back to a savepoint ends none. */
 export function leavesTransactionOpen(text: string): boolean | undefined {
-  const last = bareText(text)
+  const bare = bareText(text);
+  if (/^\s*(end|abort)(\s+(transaction|work))?[\s;]*$/i.test(bare)) return false;
+  const last = bare
     .match(/\bbegin\s+tran(saction)?\b|\b(commit|rollback)\b(?!\s+(to\b|drop\b|transaction\s+rowfuse_))/gi)
     ?.at(-1);
   return last === undefined ? undefined : /^begin/i.test(last);

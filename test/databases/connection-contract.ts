@@ -5,6 +5,7 @@ import {
   dataFlow,
   PlainDateTime,
   recordset,
+  run,
   sequence,
   slowlyChangingDimension,
   source,
@@ -72,6 +73,15 @@ export function sessionTests(open) {
       const tasks = [db.execute(sql`BEGIN TRAN`), insert(db, 1), load(db, "a", [2]), upsert("b", 3), upsert("c", 4)];
       const { error } = await outcomeOf(sequence("job", [...tasks, db.execute(sql.raw(`${ending} transaction`))]), at);
       expect([error, await texts(IDS)]).toEqual([undefined, ids]);
+    });
+
+    it("fails a run that would end well with its transaction open", async () => {
+      const { db, at, texts } = await repointed(open, TABLE, { retain: true });
+      const error = await failureOf(
+        run(sequence("job", [db.execute(sql`BEGIN TRAN`), insert(db, 1)]), { ...at, checkpoint: false }),
+      );
+      expect([error.code, await texts(IDS)]).toEqual(["database_error", []]);
+      expect(error.reason).toContain("transaction open");
     });
 
     it.each([

@@ -89,6 +89,10 @@ export class Flows implements Services {
     return rows;
   }
 
+  refuseOpenTransaction(): void {
+    this.#retained.refuseOpenTransaction();
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.#retained.close(), ...this.#idleEngines.splice(0).map((engine) => engine.close())]);
   }

@@ -93,6 +93,7 @@ async function perform(
     const resumed =
       checkpoint !== undefined &&
       (await runKept(root, { root: scope, services, checkpoint, resumes, isFixed, fingerprint }, around.watching));
+    if (!root.hasFailed && !controller.signal.aborted) services.refuseOpenTransaction();
     return { root, totals: events.totals, resumed };
   } catch (error) {
     throw events.failure?.error ?? error;
