@@ -54,9 +54,11 @@ export interface CsvOptions<Name extends string = string> extends FlatFileOption
   readonly ragged?: Setting<boolean>;
   /** Reading a file with no header: in these columns a qualifier is plain text. */
   readonly unquoted?: readonly Name[];
-  /** Writing: these columns are always quoted and the others never, whatever they hold, as in SSIS. */
+  /** Writing: these columns are always quoted and the others where they need it. */
   readonly quote?: readonly Name[] | "all";
-  /** Writing, with `quote`: doubles a qualifier within a quoted field. */
+  /** Writing, with `quote`: no other column is quoted and values go as they are, as in SSIS. They may not read back. */
+  readonly unchecked?: Setting<boolean>;
+  /** Writing, with `quote`: doubles a qualifier within a quoted field. The default is true unless `unchecked`. */
   readonly escape?: Setting<boolean>;
   /** Writing: adds a byte order mark, and an apostrophe before text that a spreadsheet would take for a formula. */
   readonly forExcel?: Setting<boolean>;

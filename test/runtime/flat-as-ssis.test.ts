@@ -128,7 +128,7 @@ describe("a delimiter for each gap", () => {
   test("is written", async () => {
     const flow = flowOf([["1;", "2", null]]);
     expect(await written(flow, csv("out", { ...options, header: true }))).toBe('a;b::c\n"1;";2::\n');
-    expect(await written(flow, csv("out", { ...options, quote: [] }))).toBe("1;;2::\n");
+    expect(await written(flow, csv("out", { ...options, quote: [], unchecked: true }))).toBe("1;;2::\n");
     expect((await refusal(flow, csv("out", { ...options, qualifier: "" }))).column).toBe("a");
   });
 
@@ -150,8 +150,23 @@ describe("quote", () => {
     [{ quote: ["a"], escape: true, header: false }, '"say ""hi""",x,"y\nz,\n"",,1\n'],
     [{ quote: "all", qualifier: "'", rowDelimiter: "\r\n" }, `'a','b','c'\r\n'say "hi"','x,"y\nz',''\r\n'','','1'\r\n`],
     [{ quote: [], qualifier: "", nulls: [""] }, 'a,b,c\nsay "hi",x,"y\nz,\n,,1\n'],
-  ])("%j quotes just those columns, and checks nothing", async (options, text) => {
-    expect(await written(flow, csv("out", options))).toBe(text);
+  ])("%j quotes just those columns, and checks nothing, if unchecked", async (options, text) => {
+    expect(await written(flow, csv("out", { ...options, unchecked: true }))).toBe(text);
+  });
+
+  test.each([
+    [["a", "c"], '"a",b,"c"\n"say ""hi""","x,""y\nz",\n"","","1"\n'],
+    ["all", '"a","b","c"\n"say ""hi""","x,""y\nz",""\n"","","1"\n'],
+  ])("%j writes fields that keep their bounds", async (quote, text) => {
+    expect(await written(flow, csv("out", { quote }))).toBe(text);
+  });
+
+  test("appends only to a file of the same columns and quoting", async () => {
+    const [row, appended] = [flowOf([["x", "y", null]]), csv("out", { quote: "all", append: true })];
+    const old = '"a","b","c"\n"u","v",""\n';
+    expect(await written(row, appended, old)).toBe(`${old}"x","y",""\n`);
+    for (const other of ['"b","a","c"\n', 'a,b,c\nu,v,""\n'])
+      await expect(written(row, appended, other)).rejects.toMatchObject({ code: "append_mismatch" });
   });
 
   test.each([
@@ -161,7 +176,9 @@ describe("quote", () => {
     ['other;"columns\r\n', 'other;"columns\r\n1,2,3\r\n'],
     ["x", "x\n1,2,3\n"],
   ])("appends to %j", async (old, text) => {
-    expect(await written(flowOf([["1", "2", "3"]]), csv("out", { quote: [], append: true }), old)).toBe(text);
+    expect(
+      await written(flowOf([["1", "2", "3"]]), csv("out", { quote: [], unchecked: true, append: true }), old),
+    ).toBe(text);
   });
 
   test.each([
@@ -169,6 +186,8 @@ describe("quote", () => {
     [{ quote: "a" }, "invalid_option"],
     [{ quote: "all", forExcel: true }, "invalid_option"],
     [{ escape: false }, "invalid_option"],
+    [{ unchecked: true }, "invalid_option"],
+    [{ quote: [], qualifier: "" }, "invalid_value"],
     [{ preamble: 5 }, "invalid_option"],
     [{ preamble: "→", encoding: "windows-1252" }, "invalid_encoding"],
   ])("%j is refused", async (options, code) => {

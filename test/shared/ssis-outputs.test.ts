@@ -41,7 +41,7 @@ test.each([
   const typed = Object.entries(places).flatMap(([format, fields]) => fields.map((field) => [names[field], format]));
   const formats = Object.fromEntries(typed);
   const columns = Object.fromEntries(names.map((column) => [column, TYPES[formats[column] ?? "text"].nullable()]));
-  const options = { formats, qualifier: "", encoding: "windows-1252", ragged: true, quote: [] };
+  const options = { formats, qualifier: "", encoding: "windows-1252", ragged: true, quote: [], unchecked: true };
   const { cwd } = folderWith({ in: Buffer.from([header, ...rows].join("\n"), "latin1") });
   const copied = await inEveryMode(async (mode) => {
     await run(dataFlow("copy", [source(csv("in", columns, options)).to(csv("out", options))]), {

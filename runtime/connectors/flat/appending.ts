@@ -12,6 +12,7 @@ import { type FileLayout, type FlatSettings, MAX_FIELDS } from "./file-layout.js
 import { findLayout } from "./find-layout.js";
 import { piecesOfFlatFile } from "./flat-pieces.js";
 import { Framer } from "./framer.js";
+import { columnsInDoubt } from "./quoted-nulls.js";
 import type { Encoder } from "./row-writer.js";
 
 const PIECE_SIZE = 256 * 1024;
@@ -34,7 +35,13 @@ export async function hasText(old: InputFile, mark: Buffer): Promise<boolean> {
 }
 
 /** Fails unless new rows would be laid out as a file's old ones are. Returns whether it has a header or rows. */
-export async function checkAppendable(heap: Heap, old: InputFile, settings: FlatSettings, mark: Buffer) {
+export async function checkAppendable(
+  heap: Heap,
+  old: InputFile,
+  settings: FlatSettings,
+  mark: Buffer,
+  quotesAll: boolean,
+) {
   if (mark.length > 0 && !(await startOf(old)).subarray(0, mark.length).equals(mark)) {
     throw mismatch(old.name, "The file does not start with the byte order mark that its new rows need.");
   }
@@ -48,6 +55,7 @@ export async function checkAppendable(heap: Heap, old: InputFile, settings: Flat
     });
     if (layout === undefined) return false;
     await checkLayout(head, layout, settings.columns.length);
+    checkNulls(layout, quotesAll && columnsInDoubt(settings).length > 0);
     await checkRows(heap, head, layout, settings.maxRowSize);
     return true;
   } finally {
@@ -68,10 +76,18 @@ async function checkLayout(head: FileHead, layout: FileLayout, columns: number):
   if (!isInOrder || !fits) {
     throw mismatch(layout.name, "The file has other columns than its new rows, or has them in another order.");
   }
-  if (layout.quotesNulls) {
-    const reason = 'The file quotes every field and its new rows would not, which would change what "" means in it.';
-    throw mismatch(layout.name, reason, 'Set { nulls: [""] } if that is null, or { nulls: [] } if it is empty text.');
-  }
+}
+
+/** Old rows and new must agree on whether `""` is null. */
+function checkNulls({ name, quotesNulls = false }: FileLayout, newRowsQuoteNulls: boolean): void {
+  if (quotesNulls === newRowsQuoteNulls) return;
+  const reason = quotesNulls
+    ? 'The file quotes every field and its new rows would not, which would change what "" means in it.'
+    : "The new rows would quote every field and the file does not, so their nulls would be read as empty text.";
+  const hint = quotesNulls
+    ? 'Set { nulls: [""] } if that is null, or { nulls: [] } if it is empty text.'
+    : "Leave quote out.";
+  throw mismatch(name, reason, hint);
 }
 
 /** New rows must not follow text in another encoding, or become part of a last row that is cut short. */

@@ -15,14 +15,19 @@ export class DelimitedLines {
   readonly #dialect: DelimitedDialect;
   readonly #columns: Schema;
   readonly #forExcel: boolean;
+  readonly #isQuoted: readonly boolean[];
+  readonly #null: string;
   readonly #rowDelimiter: string;
   readonly #needsQuotes: RegExp;
 
-  constructor(dialect: DelimitedDialect, columns: Schema, forExcel: boolean) {
+  constructor(dialect: DelimitedDialect, columns: Schema, forExcel: boolean, isQuoted: readonly boolean[] = []) {
     const { qualifier, rowDelimiter = "\n" } = dialect;
     this.#dialect = dialect;
     this.#columns = columns;
     this.#forExcel = forExcel;
+    this.#isQuoted = isQuoted;
+    // A file that quotes everything has only "" for null, and is read so.
+    this.#null = isQuoted.length > 0 && isQuoted.every(Boolean) ? qualifier + qualifier : "";
     this.#rowDelimiter = rowDelimiter;
     this.#needsQuotes = anyOf(
       `${delimitersOf(dialect).join("")}${qualifier}${rowDelimiter}\r\n${forExcel ? SPLIT_BY_EXCEL : ""}`,
@@ -31,14 +36,18 @@ export class DelimitedLines {
 
   /** A name with spaces at its edge is quoted, so that the file does not seem to pad its separators. */
   header(): string {
-    const fields = this.#columns.map(({ name }) => this.#field(name, true, /^[ \t\uFEFF]|[ \t]$/.test(name)));
+    const fields = this.#columns.map(({ name }, column) =>
+      this.#field(name, true, this.#isQuoted[column] || /^[ \t\uFEFF]|[ \t]$/.test(name)),
+    );
     return this.#line(fields);
   }
 
   row(texts: readonly (string | null)[]): string {
     const isText = (column: number) => this.#columns[column].type.kind === "string";
     return this.#line(
-      texts.map((text, column) => (text === null ? "" : this.#field(text, isText(column), text === ""))),
+      texts.map((text, column) =>
+        text === null ? this.#null : this.#field(text, isText(column), this.#isQuoted[column] || text === ""),
+      ),
     );
   }
 

@@ -57,10 +57,11 @@ export class FlatDestination implements DestinationConnector {
     const place = { name: this.#name, path: this.paths[0] };
     const old = append ? await oldContents(files, place) : undefined;
     const isBlank = old === undefined || !(await hasText(old, encoder.mark));
+    const quotesAll = quoting?.isQuoted.every(Boolean) ?? false;
     const hasRows =
-      old === undefined || quoting
+      old === undefined || quoting?.isUnchecked
         ? !isBlank
-        : await checkAppendable(heap, old, pastPreamble(this.#settings), encoder.mark);
+        : await checkAppendable(heap, old, pastPreamble(this.#settings), encoder.mark, quotesAll);
     const accepted = endings.map(encoder.encode);
     // A file of only a byte order mark has no line to end.
     if (!hasRows) accepted.push(encoder.mark.length > 0 ? encoder.mark : BYTE_ORDER_MARK);

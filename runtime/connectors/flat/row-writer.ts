@@ -43,15 +43,15 @@ export class RowWriter {
     this.#lines =
       dialect.kind === "fixed"
         ? new FixedLines(dialect, columns, (text) => encoder.encode(text).length, cutsOverflow)
-        : quoting
+        : quoting?.isUnchecked
           ? new UncheckedLines(dialect, columns, quoting)
-          : new DelimitedLines(dialect, columns, forExcel);
+          : new DelimitedLines(dialect, columns, forExcel, quoting?.isQuoted);
     this.#cellWriters = columns.map(({ type }, column) => {
       const field = dialect.kind === "fixed" ? dialect.fields[column] : undefined;
       const codec = field?.binary && binaryCodecOf(type, field.binary, field.width as number);
       return codec
         ? (value) => (value === null ? null : codec.write(value))
-        : fieldWriterOf(type, fields[column], !quoting);
+        : fieldWriterOf(type, fields[column], !quoting?.isUnchecked);
     });
   }
 

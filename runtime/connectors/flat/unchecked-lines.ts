@@ -8,6 +8,8 @@ export interface Quoting {
   readonly isQuoted: readonly boolean[];
   /** Whether a qualifier within a quoted field is doubled. */
   readonly escapes: boolean;
+  /** Whether other fields are never quoted, and rows and old files are not checked. */
+  readonly isUnchecked: boolean;
 }
 
 /** Writes rows as SSIS does, with no regard to whether they can be read back. */

@@ -61,7 +61,9 @@ export class Layout {
       header: this.#hasNames(),
       ...dialect,
       rowDelimiter: this.rowDelimiter,
-      ...(this.isDelimited ? { quote: quoted.length === names.length ? "all" : quoted } : { overflow: "cut" }),
+      ...(this.isDelimited
+        ? { quote: quoted.length === names.length ? "all" : quoted, unchecked: true }
+        : { overflow: "cut" }),
       encoding: this.#encoding(),
     };
   }

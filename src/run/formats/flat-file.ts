@@ -26,7 +26,7 @@ const MOST_SKIPPED = 1_000_000;
 const SHARED =
   "header rowDelimiter encoding nulls formats locale skipRows skipFooter trim retainNulls allowEmpty fileColumn maxRowSize append preamble";
 const OPTIONS = {
-  csv: `delimiter qualifier ragged unquoted quote escape forExcel ${SHARED}`.split(" "),
+  csv: `delimiter qualifier ragged unquoted quote unchecked escape forExcel ${SHARED}`.split(" "),
   fixedWidth: `widths widthsIn rowWidth pad overflow ${SHARED}`.split(" "),
 };
 

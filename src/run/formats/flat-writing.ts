@@ -29,13 +29,21 @@ export function writeSettingsOf(given: Given, columns: Schema, encoding: string 
 
 function quotingOf(given: Given, columns: Schema): Quoting | undefined {
   const { quote } = given;
-  const escapes = flagOf("escape", given.escape ?? quote === undefined);
+  const isUnchecked = flagOf("unchecked", given.unchecked ?? false);
+  const escapes = flagOf("escape", given.escape ?? !isUnchecked);
   if (quote === undefined) {
+    if (isUnchecked) throw invalidOption("unchecked", isUnchecked, "Set quote too. It may be [].");
     if (escapes) return undefined;
     throw invalidOption("escape", escapes, "Set quote too. Without it, a qualifier is always doubled.");
   }
-  if (quote === "all") return { isQuoted: columns.map(() => true), escapes };
-  if (!Array.isArray(quote)) throw invalidOption("quote", quote, 'Give a list of columns, or "all".');
-  const named = byColumn("quote", Object.fromEntries(quote.map((name) => [name, true])), columns);
-  return { isQuoted: columns.map(({ name }) => named.has(name)), escapes };
+  if (quote !== "all" && !Array.isArray(quote))
+    throw invalidOption("quote", quote, 'Give a list of columns, or "all".');
+  const named =
+    quote === "all" ? undefined : byColumn("quote", Object.fromEntries(quote.map((name) => [name, true])), columns);
+  // A field whose qualifiers are not doubled may not read back, so there is nothing to check it for.
+  return {
+    isQuoted: columns.map(({ name }) => named?.has(name) ?? true),
+    escapes,
+    isUnchecked: isUnchecked || !escapes,
+  };
 }
