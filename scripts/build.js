@@ -22,6 +22,7 @@ const worker = await build({
   minify: true,
   write: false,
 });
+const taker = await build({ ...common, entryPoints: ["src/spread/taker-entry.ts"], minify: true, write: false });
 const [reportScript, reportStyle] = await Promise.all(
   ["main.ts", "styles/main.css"].map(async (file) => {
     const browser = { bundle: true, minify: true, write: false, format: "iife", logLevel: "warning" };
@@ -34,6 +35,7 @@ const embedded = {
   "embedded:report-script": reportScript,
   "embedded:report-style": reportStyle,
   "embedded:worker": worker.outputFiles[0].text,
+  "embedded:taker": taker.outputFiles[0].text,
   "embedded:kernels": Buffer.from(await assembleKernels()).toString("base64"),
 };
 

@@ -6,7 +6,7 @@ const IN_ONE_PLACE: Partial<Record<OperatorKind, string>> = {
   rowNumber: "it numbers all its rows in order",
   percentageSampling: "its sample depends on the order of all its rows",
   rowSampling: "it samples from all its rows",
-  orderCheck: "it checks the order of all its rows",
+  orderCheck: "the check of its declared order has to see all its rows, though the steps after it need not",
   pivot: "it brings each set's rows together",
   dimensionRouter: "it judges each key's rows in order",
   fuzzyGrouping: "it compares all its rows with each other",

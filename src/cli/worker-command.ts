@@ -16,6 +16,7 @@ export async function workerCommand(
       "Write rowfuse worker pipeline.ts --redis redis://host:6379.",
     );
   if (stallSeconds === 0) throw usageError("--stall-timeout takes a number of seconds from 1.");
+  if (queue === "") throw usageError("--queue takes a name.");
   tuningOf({ threads, memoryLimit });
   const log = (line: string) => process.stderr.write(`${new Date().toTimeString().slice(0, 8)} ${printable(line)}\n`);
   await serve(task, {

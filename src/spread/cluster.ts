@@ -5,7 +5,7 @@ import type { FlowJob, FlowProducer, Job, Queue, Worker } from "bullmq";
 import { untilAborted } from "../../runtime/execution/step-errors.js";
 import { errorOfJob } from "./job-errors.js";
 import type { JobData, JobProgress } from "./orders.js";
-import { type Broker, WORKER_OPTIONS } from "./redis.js";
+import { type Broker, queueNameOf, WORKER_OPTIONS } from "./redis.js";
 import { Watchdog } from "./watchdog.js";
 
 const ATTEMPTS = 3;
@@ -41,10 +41,10 @@ export class Cluster {
     const { bullmq, options } = broker;
     this.#broker = broker;
     this.#runId = runId;
-    this.#jobs = heard(new bullmq.Queue(queue, options));
+    this.#jobs = heard(new bullmq.Queue(queueNameOf(queue), options));
     this.#parents = heard(new bullmq.Queue(runQueueOf(runId), options));
     this.#producer = heard(new bullmq.FlowProducer(options));
-    this.#watchdog = new Watchdog(this.#jobs, broker.address);
+    this.#watchdog = new Watchdog(this.#jobs, queue, broker.address);
   }
 
   /** Only a hint: some servers will not list their clients. */
@@ -190,9 +190,7 @@ const byIndex = <Value>(byKey: Record<string, unknown>) =>
   new Map(Object.entries(byKey).map(([key, value]) => [indexOf(key), value as Value]));
 
 /** BullMQ prints the errors that nobody listens for. It retries after them, and the watchdog says when to give up. */
-export function heard<Emitter extends { on(event: "error", listener: () => void): unknown }>(
-  emitter: Emitter,
-): Emitter {
+function heard<Emitter extends { on(event: "error", listener: () => void): unknown }>(emitter: Emitter): Emitter {
   emitter.on("error", () => {});
   return emitter;
 }

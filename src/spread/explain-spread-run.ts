@@ -24,7 +24,7 @@ export async function explainSpreadRun(task: Task, options: RunOptions): Promise
       const { readsByFile, ranges } = planned.bindings.sources.get(id) ?? {};
       if (!readsByFile) return "one job";
       return ranges
-        ? "a job for each byte range of a large file, or for some small files"
+        ? "a job for each byte range of a large file that can be cut, or for some whole files"
         : "a job for each large file, or for some small ones";
     }
     return explainSpread(planSpread(job, planned, memoryLimit, options), partsOf);
@@ -47,9 +47,7 @@ export async function explainSpreadRun(task: Task, options: RunOptions): Promise
     if (compiled && planned && graph)
       return explainFlow({ graph, surroundings: { parameters, folder: "" } }, { compiled, ...planned });
     if (isContainer(plan) || (action.kind === "dataFlow" && action.shapedBy === undefined)) return undefined;
-    return action.kind === "operation" && isForWorkers(action, parameters)
-      ? "One job, on any worker"
-      : "In the process that submits the run";
+    return isForWorkers(plan, parameters) ? "One job, on any worker" : "In the process that submits the run";
   }
   return inputs.secrets.mask(`${explainWorkflow(root, placeOf).join("\n")}\n`);
 }

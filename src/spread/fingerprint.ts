@@ -17,9 +17,9 @@ export const refsOfFlow = ({ steps, ...graph }: Graph): RefSource[] => [
 export const refsOfProgram = (program: Operation): RefSource[] => [...sourcesIn(program.settings())];
 
 export function fingerprintOfFlow(graph: Graph): string {
-  // Case and collation come from the engine's Unicode tables.
+  // Case and collation come from the engine's Unicode and locale data.
   return fingerprintOf(
-    [process.versions.unicode, graph.steps.filter(({ kind }) => kind !== "tap").map(essenceOf)],
+    [process.versions.unicode, process.versions.cldr, graph.steps.filter(({ kind }) => kind !== "tap").map(essenceOf)],
     refsOfFlow(graph),
   );
 }

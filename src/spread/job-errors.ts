@@ -7,7 +7,7 @@ import { errorFileOf, type JobData, readShared, writeShared } from "./orders.js"
 type Place = Pick<JobData, "orders" | "index">;
 
 /** A worker that has no orders to read has nowhere to write either. */
-const REFUSALS: Readonly<Record<string, Omit<Diagnostic, "code">>> = {
+const REFUSALS: Readonly<Record<string, Omit<Diagnostic, "code"> & { code?: string }>> = {
   plan_mismatch: {
     reason: "has no task with this one's fingerprint, so it refused the job.",
     hint: "Give every machine the same pipeline, rowfuse and Node, and start the workers again after a change.",
@@ -15,6 +15,12 @@ const REFUSALS: Readonly<Record<string, Omit<Diagnostic, "code">>> = {
   not_shared: {
     reason: "cannot read the run's files in the shared folder.",
     hint: "Give --shared a folder that every machine has at the same path, and that the workers' users can write.",
+  },
+  // A run that takes its own files away is no longer listening.
+  withdrawn: {
+    code: "staging_failed",
+    reason: "found that the run's files had been removed from the shared folder.",
+    hint: "Let nothing else clear that folder while a run uses it.",
   },
 };
 

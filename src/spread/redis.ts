@@ -5,7 +5,8 @@ import { CompileError, RunError } from "../../dsl/errors.js";
 import { loadPeer } from "../../runtime/execution/load-peer.js";
 
 const CONNECTING_MILLISECONDS = 3000;
-const RECONNECTING_MILLISECONDS = 250;
+export const RECONNECTING_MILLISECONDS = 250;
+export const PREFIX = "rowfuse";
 
 /** What every BullMQ object of ours is given. Its own waits are long, as they suit a queue that nobody is watching. */
 export const WORKER_OPTIONS = { stalledInterval: 1000, drainDelay: 1, runRetryDelay: 250, maxStalledCount: 3 };
@@ -58,5 +59,5 @@ export async function connect(url: unknown): Promise<Broker> {
   } finally {
     clearTimeout(timer);
   }
-  return { bullmq, options: { connection, prefix: "rowfuse" }, address };
+  return { bullmq, options: { connection, prefix: PREFIX }, address };
 }

@@ -7,7 +7,7 @@ import type { OrdersOf, SharedFile } from "./orders.js";
 
 /** A file with no line feed this near to where it should be cut is not cut there. */
 const SEARCHED_BYTES = 256 * 1024;
-/** Until now, the ranges whose starts were wrong are all surveyed again at once. Then only the first is, which is sure to gain one. */
+/** For so many rounds, the ranges whose starts were wrong are all surveyed again at once. Then only the first is, which is sure to gain one. */
 const HOPEFUL_ROUNDS = 3;
 
 type Survey = OrdersOf["survey"]["result"];

@@ -8,7 +8,7 @@ import type { Oversight } from "../run/oversight.js";
 import { Cluster } from "./cluster.js";
 import { jobSizeFor, planSpread } from "./plan-spread.js";
 import { isForWorkers, runElsewhere } from "./programs.js";
-import { connect, queueNameOf } from "./redis.js";
+import { connect } from "./redis.js";
 import { DEFAULT_SHARED, RunFolder } from "./run-folder.js";
 import { SpreadFlow } from "./spread-flow.js";
 
@@ -20,7 +20,7 @@ export async function spreadRun(task: Task, options: RunOptions): Promise<Oversi
     throw invalidOption("swap", swap, "Workers have only the pipeline's own endpoints. Leave out redis.");
   jobSizeFor(0, 1, options);
   const folder = await RunFolder.in(resolve(cwd, shared));
-  const cluster = new Cluster(await connect(options.redis), queueNameOf(queue), folder.id);
+  const cluster = new Cluster(await connect(options.redis), queue, folder.id);
   const workers = await cluster.countWorkers();
   const clearing = folder.clearAbandoned().then((ids) => cluster.forget(ids));
 
@@ -35,9 +35,9 @@ export async function spreadRun(task: Task, options: RunOptions): Promise<Oversi
     // One to be at work on, and one that is being planned or committed here.
     moreAtOnce: 2 * workers,
     oversee: (job, perform) => perform(job.isShaped ? job : { ...job, execute: (planned) => execute(job, planned) }),
-    delegate: ({ action }, values) =>
-      isForWorkers(action, values)
-        ? (context) => folder.use((own) => runElsewhere(action, values, context, { cluster, folder: own }))
+    delegate: (plan, values) =>
+      isForWorkers(plan, values)
+        ? (context) => folder.use((own) => runElsewhere(plan.action, values, context, { cluster, folder: own }))
         : undefined,
     async end() {
       await clearing;

@@ -12,6 +12,8 @@ const SECONDS_FOR_A_RESTART = 20;
 
 export class Watchdog {
   readonly #queue: Queue;
+  /** As the user knows it. */
+  readonly #name: string;
   readonly #address: string;
   readonly #waiters = new Set<(error: RunError) => void>();
   #timer: NodeJS.Timeout | undefined;
@@ -23,8 +25,9 @@ export class Watchdog {
   /** What Redis last said in place of doing as it was asked. */
   #refusal: string | undefined;
 
-  constructor(queue: Queue, address: string) {
+  constructor(queue: Queue, name: string, address: string) {
     this.#queue = queue;
+    this.#name = name;
     this.#address = address;
   }
 
@@ -86,7 +89,8 @@ export class Watchdog {
 
   #noWorker(seconds: number): RunError {
     if (this.#refusal !== undefined) return unreachable(this.#address, `will not take the jobs (${this.#refusal})`);
-    const reason = `No worker has taken a job from the queue ${JSON.stringify(this.#queue.name)} for ${seconds} s.`;
-    return new RunError({ code: "no_worker", reason, hint: "Start one with: rowfuse worker FILE --redis URL" });
+    const reason = `No worker has taken a job from the queue ${JSON.stringify(this.#name)} for ${seconds} s.`;
+    const hint = "Start one, with the same Redis and queue: rowfuse worker FILE --redis URL";
+    return new RunError({ code: "no_worker", reason, hint });
   }
 }

@@ -1,21 +1,21 @@
 // A worker: takes one job at a time from a queue, for the tasks of the pipeline that it has loaded.
 import { access } from "node:fs/promises";
-import type { Job } from "bullmq";
 import type { Graph } from "../../compiler/graph/graph.js";
 import { planTasks } from "../../compiler/workflow/plan-tasks.js";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
 import type { Action, Operation } from "../../dsl/workflow/actions.js";
 import type { Task } from "../../dsl/workflow/task.js";
+import type { Secrets } from "../../runtime/values/secrets.js";
 import { plansIn } from "../../runtime/workflow/plan.js";
 import { inputsOf } from "../run/inputs.js";
 import type { RunOptions } from "../run/options.js";
-import { heard } from "./cluster.js";
 import { fingerprintOfFlow, fingerprintOfProgram, refsOfFlow, refsOfProgram } from "./fingerprint.js";
 import { leaveError, refusalOf } from "./job-errors.js";
 import { type JobData, type JobProgress, type Orders, readShared } from "./orders.js";
 import { runProgram } from "./programs.js";
-import { connect, queueNameOf, WORKER_OPTIONS } from "./redis.js";
+import { connect, queueNameOf } from "./redis.js";
 import { ShippedValues } from "./shipping.js";
+import { type TakerEvent, takeJobs, type Verdict } from "./taker.js";
 import { WorkerFlows } from "./worker-flows.js";
 
 const CHECKING_MILLISECONDS = 250;
@@ -41,60 +41,83 @@ export async function serve(task: Task, options: WorkerOptions): Promise<void> {
       tasks.set(fingerprintOfProgram(action), { path, program: action });
   }
   const flows = new WorkerFlows(own);
-  const { bullmq, options: connection, address } = await connect(redis);
+  // This says at once if Redis or a package is missing. The jobs come by a connection that never gives up.
+  const {
+    options: { connection },
+    address,
+  } = await connect(redis);
+  connection.disconnect();
 
-  async function perform(job: Job<JobData>): Promise<unknown> {
-    const { data } = job;
+  async function perform(data: JobData, report: (progress: JobProgress) => void): Promise<Verdict> {
     const found = tasks.get(data.fingerprint);
-    if (found === undefined) throw new bullmq.UnrecoverableError(refusalOf("plan_mismatch"));
-    const orders = await readShared<Orders>(data.orders).catch(() =>
-      Promise.reject(new bullmq.UnrecoverableError(refusalOf("not_shared"))),
-    );
+    if (found === undefined) return { refusal: refusalOf("plan_mismatch"), isFinal: true };
+    const orders = await readShared<Orders>(data.orders).catch(() => undefined);
+    if (orders === undefined) return { refusal: refusalOf("not_shared"), isFinal: true };
     const { graph, program } = found;
-    const { folder, mapPaths, values: shipped } = orders.kind === "program" ? orders.setting : orders.flow;
-    const inputs = inputsOf(task.name, { params: own.params, cwd: folder, mapPaths });
-    const values = new ShippedValues(inputs, graph ? refsOfFlow(graph) : refsOfProgram(program as Operation), shipped);
-    const { signal, onProgress, stop } = attend(job);
-    const attempt = { ...data, graph: graph as Graph, values, signal, onProgress };
+    const { signal, onProgress, stop } = attend(data.orders, report);
+    let secrets: Secrets | undefined;
     try {
+      const { folder, mapPaths, values: shipped } = orders.kind === "program" ? orders.setting : orders.flow;
+      const inputs = inputsOf(task.name, { params: own.params, cwd: folder, mapPaths });
+      secrets = inputs.secrets;
+      const values = new ShippedValues(
+        inputs,
+        graph ? refsOfFlow(graph) : refsOfProgram(program as Operation),
+        shipped,
+      );
+      const attempt = { ...data, graph: graph as Graph, values, signal, onProgress };
       if (orders.kind === "program")
-        return await runProgram(program as Operation, values, data.orders, { folder, signal });
-      return await (orders.kind === "survey" ? flows.survey(orders, attempt) : flows.runLeg(orders, attempt));
+        return { result: await runProgram(program as Operation, values, data.orders, { folder, signal }) };
+      return {
+        result: await (orders.kind === "survey" ? flows.survey(orders, attempt) : flows.runLeg(orders, attempt)),
+      };
     } catch (error) {
-      const said = await leaveError(data, error instanceof RowfuseError ? inputs.secrets.maskError(error) : error);
-      throw signal.aborted || error instanceof CompileError ? new bullmq.UnrecoverableError(said) : new Error(said);
+      // What a job makes of its files being taken away is no fault of this machine's.
+      if (await isWithdrawn(data.orders)) return { refusal: refusalOf("withdrawn"), isFinal: true };
+      const refusal = await leaveError(
+        data,
+        secrets && error instanceof RowfuseError ? secrets.maskError(error) : error,
+      );
+      return { refusal, isFinal: error instanceof CompileError };
     } finally {
       stop();
     }
   }
 
-  const worker = heard(
-    new bullmq.Worker<JobData>(queueNameOf(queue), perform, {
-      ...connection,
-      ...WORKER_OPTIONS,
-      lockDuration: stallMilliseconds,
-    }),
-  );
-  const titleOf = (job: Job<JobData> | undefined) =>
-    `${tasks.get(job?.data.fingerprint ?? "")?.path ?? "unknown task"}: ${job?.name} job ${(job?.data.index ?? 0) + 1}`;
-  worker.on("active", (job) => log(`started ${titleOf(job)}`));
-  worker.on("completed", (job) => log(`finished ${titleOf(job)}`));
-  worker.on("failed", (job, { message }) => log(`gave up ${titleOf(job)} (${message.split(" ")[0]})`));
-  await worker.waitUntilReady();
-  log(`ready for jobs of ${JSON.stringify(queue)} from ${address}`);
-  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
-  await worker.close(connection.connection.status !== "ready");
-  await flows.close();
-  connection.connection.disconnect();
+  function lineOf(event: TakerEvent): string {
+    if (event.kind === "connection")
+      return event.isUp
+        ? `ready for jobs of ${JSON.stringify(queue)} from ${address}`
+        : `lost Redis at ${address}, and keeps trying to reach it`;
+    const { name, data } = event.job;
+    const title = `${tasks.get(data.fingerprint)?.path ?? "unknown task"}: ${name} job ${data.index + 1}`;
+    return event.kind === "failed" ? `gave up ${title} (${event.refusal.split(" ")[0]})` : `${event.kind} ${title}`;
+  }
+
+  const onEvent = (event: TakerEvent) => log(lineOf(event));
+  await takeJobs({
+    url: redis as string,
+    queue: queueNameOf(queue),
+    stallMilliseconds,
+    signal,
+    perform,
+    onEvent,
+  }).finally(() => flows.close());
 }
 
+const isWithdrawn = (orders: string): Promise<boolean> =>
+  access(orders).then(
+    () => false,
+    ({ code }) => ["ENOENT", "ESTALE"].includes(code),
+  );
+
 /** Passes a job's progress on now and then, and stops the job once its run has taken its orders away. */
-function attend(job: Job<JobData>) {
+function attend(orders: string, report: (progress: JobProgress) => void) {
   const cancellation = new AbortController();
   let latest: JobProgress | undefined;
   const timer = setInterval(() => {
-    access(job.data.orders).catch(({ code }) => ["ENOENT", "ESTALE"].includes(code) && cancellation.abort());
-    if (latest !== undefined) job.updateProgress(latest).catch(() => {});
+    void isWithdrawn(orders).then((isGone) => isGone && cancellation.abort());
+    if (latest !== undefined) report(latest);
     latest = undefined;
   }, CHECKING_MILLISECONDS);
   const onProgress = (progress: JobProgress) => {

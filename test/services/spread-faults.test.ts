@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { startCluster } from "../../scripts/redis-cluster.js";
 import { ROOT, start } from "../src/command.js";
 import { folderWith } from "../support/folder.js";
-import { program, slow } from "./workers/scenes.ts";
+import { blocking, program, slow } from "./workers/scenes.ts";
 
 const SCENES = "test/services/workers/scenes.ts";
 const COUNT = 3000;
@@ -86,6 +86,25 @@ describe("no row is lost or doubled", () => {
     await cluster.ask("flushall");
     await running;
     expectLoadedOnce();
+  });
+});
+
+describe("a worker", () => {
+  it("keeps a job that holds its main thread past the stall timeout", async () => {
+    const { workers, options, write, read } = await scene(1);
+    write("in.csv", "n\n1\n");
+    await run(blocking, options);
+    expect([read("out/all.csv"), startsOf(workers)]).toEqual(["n\n1\n", ["started scenes/blocking: leg job 1"]]);
+  });
+
+  it("says that it has lost Redis, and can still be stopped", async () => {
+    const {
+      cluster,
+      workers: [worker],
+    } = await scene(1);
+    await cluster.redis.stop();
+    await worker.until(/lost Redis at 127/, 0);
+    expect(await worker.stop("SIGTERM")).toEqual([0, null]);
   });
 });
 

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { copyFileSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -11,7 +12,7 @@ import { ROOT, rowfuse, shell } from "../src/command.js";
 import { folderWith } from "../support/folder.js";
 import { countsOf } from "../support/oracle/agreement.js";
 import { randomSource } from "../support/random-pipeline.js";
-import { failing, mixed, nightly, program, programSaid, readers } from "./workers/scenes.ts";
+import { failing, lingering, mixed, nightly, program, programSaid, readers, secretive } from "./workers/scenes.ts";
 
 const SCENES = "test/services/workers/scenes.ts";
 const numbers = (first, last) => `n\n${Array.from({ length: last - first + 1 }, (_, n) => `${first + n}\n`).join("")}`;
@@ -159,7 +160,7 @@ describe("a run that fails", () => {
     const { cwd, list } = folderWith({
       "in.csv": numbers(1, 3),
       "main.mjs": `import { csv, dataFlow, run, source, t } from ${JSON.stringify(join(ROOT, "dist/index.js"))};
-        const copy = dataFlow("unserved", [source(csv("in.csv", { n: t.int() })).to(csv("out.csv"))]);
+        const copy = dataFlow("not served", [source(csv("in.csv", { n: t.int() })).to(csv("out.csv"))]);
         for (const { reason } of await Promise.allSettled(process.argv.slice(2).map((redis) => run(copy, { redis })))) console.log(reason.code, reason.reason);`,
     });
     const silent = createServer(() => {})
@@ -178,9 +179,10 @@ describe("a run that fails", () => {
       "redis_unreachable Redis at 127.0.0.1 cannot be reached (ECONNREFUSED).",
       "redis_unreachable Redis at 127.0.0.1 does not answer.",
       expect.stringContaining("refused the connection (WRONGPASS"),
-      'no_worker No worker has taken a job from the queue "unserved" for 4 s.',
+      'no_worker No worker has taken a job from the queue "not served" for 4 s.',
     ]);
-    expect(await cluster.ask("keys", "rowfuse:unserved:*-*-*")).toEqual([]);
+    const queue = hash("sha256", "not served").slice(0, 24);
+    expect(await cluster.ask("keys", `rowfuse:${queue}:*-*-*`)).toEqual([]);
   });
 });
 
@@ -261,6 +263,22 @@ describe("a workflow", () => {
     const report = await run(program, onWorkers({ cwd: folderWith().cwd }));
     expect(workers.map(({ child }) => child.pid)).toContain(Number(report.value(programSaid)));
     expect(await explain(program, { distributed: true })).toContain("| One job, on any worker");
+  });
+
+  it("keeps a program whose output is sensitive here", async () => {
+    const { cwd, read } = folderWith();
+    await run(secretive, onWorkers({ cwd }));
+    expect(read("parent")).toBe(`${process.pid}\n`);
+    expect(await explain(secretive, { distributed: true })).toContain("| In the process that submits the run");
+  });
+
+  it("waits for a program that it stops to end", async () => {
+    const { cwd, read } = folderWith({ log: "" });
+    const cancellation = new AbortController();
+    const running = run(lingering, onWorkers({ cwd, signal: cancellation.signal })).catch((error) => error);
+    await vi.waitFor(() => expect(read("log")).toBe("begin\n"), { timeout: 30_000 });
+    cancellation.abort();
+    expect([(await running).name, read("log")]).toEqual(["CancelledError", "begin\nend\n"]);
   });
 
   it("leaves nothing of its runs in Redis", async () => {

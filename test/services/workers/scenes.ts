@@ -99,6 +99,22 @@ const whose = runProcess("sh", [
 export const program = sequence("program", [whose]);
 export const programSaid = whose.result.stdout;
 
+export const secretive = sequence("secretive", [runProcess("sh", ["-c", "echo $PPID > parent"])]).sensitive();
+
+/** Takes a while to end when it is asked to. */
+const LINGER = "trap 'sleep 0.5; echo end >> log; exit' TERM; echo begin >> log; sleep 60 & wait";
+export const lingering = sequence("lingering", [runProcess("sh", ["-c", LINGER])]);
+
+/** Holds a one-thread worker's main thread, as a long SQLite statement does. */
+export const blocking = dataFlow("blocking", [
+  numbers()
+    .filter(() => {
+      for (const start = Date.now(); Date.now() - start < 3000; );
+      return true;
+    })
+    .to(csv("out/all.csv")),
+]);
+
 export const nightly = workflow("nightly", [
   forEach(
     files("in/*.csv"),
@@ -118,4 +134,14 @@ export const nightly = workflow("nightly", [
   ]),
 ]);
 
-export default workflow("scenes", [...Object.values(readers), failing, mixed.task, slow, program, nightly]);
+export default workflow("scenes", [
+  ...Object.values(readers),
+  failing,
+  mixed.task,
+  slow,
+  program,
+  secretive,
+  lingering,
+  blocking,
+  nightly,
+]);
