@@ -6,6 +6,8 @@ const generators = {
   sales: "workloads/generate.mjs",
   shipments: "generators/shipments.js",
   events: "generators/events.js",
+  readings: "generators/readings.js",
+  contacts: "generators/contacts.js",
   names: "generators/names.js",
   workbook: "generators/workbook.js",
   "xml-orders": "generators/xml-orders.js",

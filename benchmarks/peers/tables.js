@@ -1,4 +1,5 @@
 // The workloads' inputs as declared to rowfuse, in type names that each peer maps to its own.
+import { readingKinds } from "../workloads/shapes/reading-kinds.js";
 
 export const sales = {
   file: "sales.csv",
@@ -51,4 +52,23 @@ export const events = {
     is_bot: "BOOLEAN",
     cost: "DECIMAL(18,4)",
   },
+};
+
+const READING_TYPES = {
+  id: "BIGINT",
+  count: "BIGINT",
+  level: "DECIMAL(8,2)",
+  state: "VARCHAR",
+  day: "DATE",
+  tag: "VARCHAR",
+};
+
+export const readings = {
+  file: "readings.csv",
+  columns: Object.fromEntries(Object.entries(readingKinds).map(([name, kind]) => [name, READING_TYPES[kind]])),
+};
+
+export const contacts = {
+  file: "contacts.csv",
+  columns: { id: "BIGINT", given: "VARCHAR", family: "VARCHAR", email: "VARCHAR", street: "VARCHAR", phone: "VARCHAR" },
 };

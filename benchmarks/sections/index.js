@@ -14,6 +14,7 @@ import { other } from "./other.js";
 import { race } from "./race.js";
 import { raw } from "./raw.js";
 import { scale } from "./scale.js";
+import { shapes } from "./shapes.js";
 import { spill } from "./spill.js";
 import { spread } from "./spread.js";
 import { startup } from "./startup.js";
@@ -39,6 +40,7 @@ export const sections = {
   dialects,
   expressions,
   other,
+  shapes,
   load,
   caches,
   dimension,

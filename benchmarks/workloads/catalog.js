@@ -18,6 +18,7 @@
  */
 
 const STREAMING_PEAK_BYTES = 250e6;
+const byId = { key: { id: "BIGINT" } };
 const byOrderId = { key: { order_id: "BIGINT" } };
 
 /** @type {Workload[]} */
@@ -27,7 +28,7 @@ const catalog = [
     pipeline: "enrich.ts",
     dataset: "sales",
     outputs: { "unknown.csv": byOrderId, "large.csv": byOrderId, "regular.csv": byOrderId },
-    minLead: 1.5,
+    minLead: 2,
     maxPeakBytes: STREAMING_PEAK_BYTES,
   },
   {
@@ -36,7 +37,7 @@ const catalog = [
     dataset: "sales",
     outputs: { "rollup.csv": { key: { category: "VARCHAR", store: "VARCHAR" } } },
     sorts: true,
-    minLead: 1.1,
+    minLead: 1.4,
     maxPeakBytes: STREAMING_PEAK_BYTES,
   },
   {
@@ -44,7 +45,7 @@ const catalog = [
     pipeline: "cleanse.ts",
     dataset: "sales",
     outputs: { "clean.csv": byOrderId },
-    minLead: 1,
+    minLead: 1.4,
     maxPeakBytes: STREAMING_PEAK_BYTES,
   },
   {
@@ -53,7 +54,7 @@ const catalog = [
     dataset: "sales",
     outputs: { "sorted.csv": { key: { customer_id: "BIGINT", order_date: "DATE", order_id: "BIGINT" } } },
     sorts: true,
-    minLead: 1.2,
+    minLead: 1.7,
   },
   {
     name: "join",
@@ -90,6 +91,9 @@ const catalog = [
       },
     },
   },
+  { name: "wide", pipeline: "shapes/wide.ts", dataset: "readings", outputs: { "wide.csv": byId }, minLead: 1 },
+  { name: "text", pipeline: "shapes/text.ts", dataset: "contacts", outputs: { "text.csv": byId }, minLead: 1 },
+  { name: "closures", pipeline: "shapes/closures.ts", dataset: "sales", outputs: { "closures.csv": byOrderId } },
 ];
 
 export const workloads = Object.fromEntries(catalog.map((workload) => [workload.name, workload]));
