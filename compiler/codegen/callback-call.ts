@@ -26,9 +26,13 @@ export function callbackCall(segment: SegmentBuilder, step: Step, index: number,
   function decode(name: string): Code {
     const value = columnOf(row, name);
     const plain = decoded(segment, value);
-    if (!cache?.strings || value.type.kind !== "string") return plain;
+    if (value.type.kind !== "string" || value.span === undefined) return plain;
+    // A closure may keep its strings, as a dictionary does.
+    const once = closureReason === undefined ? code`${segment.use("decodeBriefly")}(${value.span.start}, ${value.span.end})` : plain;
+    if (!cache?.strings) return once;
     const decoding =
-      decodings.get(name) ?? cached(segment, name, [{ value, marksNull: false }], plain, cache.capacity, false);
+      decodings.get(name) ??
+      cached(segment, name, [{ value, marksNull: false }], { compute: plain, computeOnce: once }, cache.capacity, false);
     decodings.set(name, decoding);
     return decoding;
   }
@@ -50,7 +54,7 @@ export function callbackCall(segment: SegmentBuilder, step: Step, index: number,
   const compute = segment.outline("compute", code`${call}\nreturn ${checkedResult(segment, type)};`);
   if (!cache?.results) return compute;
   const key = reads.map((name): Value => columnOf(row, name)).map(keyPartOf);
-  return cached(segment, "cached", key, compute, cache.capacity, type !== undefined && storageOf(type) === "span");
+  return cached(segment, "cached", key, { compute, computeOnce: compute }, cache.capacity, type !== undefined && storageOf(type) === "span");
 }
 
 function checkedResult(segment: SegmentBuilder, type: ColumnType | undefined): Code {
@@ -59,12 +63,15 @@ function checkedResult(segment: SegmentBuilder, type: ColumnType | undefined): C
   return type.nullable ? code`result === null || result === undefined ? ${computedNull(type)} : ${present}` : present;
 }
 
-/** A call that gives `compute`'s result, and evaluates it only for a key that it has not seen lately. */
+/**
+ * A call that gives `compute`'s result, and evaluates it only for a key that it has not seen lately. `computeOnce` gives
+ * the same, where it will not be remembered.
+ */
 function cached(
   segment: SegmentBuilder,
   hint: string,
   parts: readonly KeyPart[],
-  compute: Code,
+  { compute, computeOnce }: Record<"compute" | "computeOnce", Code>,
   capacity: number,
   isCounted: boolean,
 ): Code {
@@ -78,7 +85,7 @@ function cached(
   const remember = isCounted ? code`rememberBytes` : code`remember`;
   return segment.outline(
     hint,
-    code`if (!${memo}.active || ${size} > ${MEMO_LIMIT}) return ${compute};
+    code`if (!${memo}.active || ${size} > ${MEMO_LIMIT}) return ${computeOnce};
       ${makeKey}
       ${memo}.lookups++;
       const entry = ${segment.use("findRecord")}(${memo}.table, start, end);

@@ -14,6 +14,7 @@ import { ssis } from "../expressions/library.js";
 import type { Address } from "../kernels/kernels.js";
 import { Arena } from "../memory/arena.js";
 import type { Heap } from "../memory/heap.js";
+import type { InputText } from "../memory/input-text.js";
 import { LookAhead } from "../memory/look-ahead.js";
 import { Memo } from "../memory/memo.js";
 import { positionAfter, positionOf } from "../memory/record-header.js";
@@ -46,6 +47,7 @@ export interface SegmentState {
   readonly heap: Heap;
   /** For values that live no longer than their row. */
   readonly scratch: Arena;
+  readonly text: InputText;
   readonly outputs: readonly BlockWriter[];
   readonly counts: Int32Array;
   /** The chunk that is being processed. */
@@ -74,6 +76,7 @@ export function segmentLibrary(state: SegmentState, program: Program, closures: 
   return {
     ...heap.kernels,
     ...heap.values,
+    decodeBriefly: state.text.decode,
     u8: heap.u8,
     i32: heap.i32,
     f64: heap.f64,

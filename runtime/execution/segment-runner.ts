@@ -5,6 +5,7 @@ import { type RowConsumer, TextReader } from "../connectors/flat/text-reader.js"
 import type { Address } from "../kernels/kernels.js";
 import { Arena } from "../memory/arena.js";
 import type { Heap } from "../memory/heap.js";
+import { inputText } from "../memory/input-text.js";
 import { MOST_ROWS_IN_A_SLICE } from "../memory/look-ahead.js";
 import { nextCut, nextRecord } from "../memory/record-header.js";
 import { type Failure, RowFailed } from "../plan/failure.js";
@@ -67,6 +68,7 @@ export class SegmentRunner {
     this.#state = {
       heap,
       scratch,
+      text: inputText(heap),
       outputs: stage.outputs.map(() => new BlockWriter(heap)),
       counts: new Int32Array(stage.counters.length),
       chunk: { sequence: 0, part: 0, file: "" },
@@ -84,13 +86,14 @@ export class SegmentRunner {
   }
 
   run({ input, sequence, part, outputLimit, resumption }: SegmentJob): SegmentResult {
-    const { outputs, counts, chunk, groupTables, reader, expansion } = this.#state;
+    const { outputs, counts, chunk, groupTables, reader, expansion, text } = this.#state;
     const started = performance.now();
     // The rest of a chunk that was cut can come after later chunks. Its groups may still be the first of their kind.
     if (sequence < chunk.sequence) for (const table of groupTables.values()) table.forget();
     Object.assign(chunk, { sequence, part, file: reader ? (input as TextChunk).layout.name : "" });
     Object.assign(expansion, { cursor: resumption?.cursor ?? 0, position: 0, turns: 0 });
     counts.fill(0);
+    text.open(input.start, input.end);
     const consumer: RowConsumer = {
       isFull: () => this.#hasMade(outputLimit, TURN_LIMIT),
       take: (first, end) => this.#processSlice(first, end, consumer),

@@ -12,6 +12,7 @@ type Column = [first: Address, end: Address, rowSize: number, offset: number, nu
 export interface Kernels extends VectorKernels {
   compareBytes(left: Address, leftEnd: Address, right: Address, rightEnd: Address): number;
   sameBytes(left: Address, right: Address, length: number): Flag;
+  isAscii(start: Address, end: Address): Flag;
   copyBytes(to: Address, start: Address, end: Address): Address;
   moveBytes(to: Address, start: Address, end: Address): void;
 

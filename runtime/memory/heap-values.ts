@@ -8,7 +8,7 @@ import type { Address, Kernels } from "../kernels/kernels.js";
 import type { Stamp } from "../values/codec.js";
 
 /** Up to this length a loop beats a call into Node. */
-const SHORT_TEXT = 32;
+const SHORT_TEXT = 48;
 
 export type HeapValues = ReturnType<typeof heapValues>;
 

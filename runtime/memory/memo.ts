@@ -52,8 +52,8 @@ export class Memo {
 
   #makeRoom(): boolean {
     if (this.results.length < this.#capacity) return true;
-    // Even values that will repeat mostly miss at first, so one hit in five is enough to go on.
-    this.active = 4 * this.lookups > 5 * this.#capacity;
+    // A miss costs about as much as a hit saves.
+    this.active = this.lookups > 2 * this.#capacity;
     this.lookups = 0;
     this.results.length = 0;
     this.#keys.clear();

@@ -41,6 +41,14 @@ export function sameBytes(left: i32, right: i32, length: i32): bool {
   return (firstBytes(load<u64>(left + done) ^ load<u64>(right + done), length - done) | second) === 0;
 }
 
+export function isAscii(start: i32, end: i32): bool {
+  let bits: u64 = 0;
+  let at = start;
+  for (; end - at > 16; at += 16) bits |= load<u64>(at) | load<u64>(at, 8);
+  bits |= firstBytes(load<u64>(at), end - at) | firstBytes(load<u64>(at, 8), end - at - 8);
+  return (bits & 0x8080808080808080) === 0;
+}
+
 /** Orders two spans byte by byte, which for UTF-8 is by code point. */
 export function compareBytes(left: i32, leftEnd: i32, right: i32, rightEnd: i32): i32 {
   const shared = min(leftEnd - left, rightEnd - right);

@@ -1,6 +1,6 @@
 // The WebAssembly kernels, in AssemblyScript. ../kernels.ts declares the same list for TypeScript.
 // Every address is an offset into the one shared heap, and the kernels keep no state of their own.
-export { compareBytes, copyBytes, moveBytes, sameBytes } from "./bytes";
+export { compareBytes, copyBytes, isAscii, moveBytes, sameBytes } from "./bytes";
 export { checkText, checkUuids } from "./cells";
 export { checkDates, checkTimes, checkTimestamps, writeDate, writeOffset, writeTime, writeTimestamp } from "./dates";
 export { scanFixed } from "./fixed";
