@@ -25,10 +25,13 @@ export function leadingBytes(word: u64, count: i32): u64 {
   return word << u64(64 - 8 * count);
 }
 
-/** A word with all but its first `count` bytes zeroed. `count` may be any number. */
-export function firstBytes(word: u64, count: i32): u64 {
-  const half = u64(4 * max(min(count, 8), 0));
-  return word & ~((u64(-1) << half) << half);
+/** Keeps what the first of two words has of `count` bytes, which is 0 to 16. */
+export function firstMask(count: i32): u64 {
+  return select<u64>(u64(-1), (u64(1) << u64(8 * count)) - 1, count >= 8);
+}
+
+export function secondMask(count: i32): u64 {
+  return select<u64>(u64(-1) >> u64(128 - 8 * count), 0, count > 8);
 }
 
 /** The last 16 bytes are compared without a branch, as the lengths of short keys are hard to predict. */
@@ -37,15 +40,15 @@ export function sameBytes(left: i32, right: i32, length: i32): bool {
   for (; length - done > 16; done += 16) {
     if (v128.any_true(v128.xor(v128.load(left + done), v128.load(right + done)))) return false;
   }
-  const second = firstBytes(load<u64>(left + done, 8) ^ load<u64>(right + done, 8), length - done - 8);
-  return (firstBytes(load<u64>(left + done) ^ load<u64>(right + done), length - done) | second) === 0;
+  const second = (load<u64>(left + done, 8) ^ load<u64>(right + done, 8)) & secondMask(length - done);
+  return (((load<u64>(left + done) ^ load<u64>(right + done)) & firstMask(length - done)) | second) === 0;
 }
 
 export function isAscii(start: i32, end: i32): bool {
   let bits: u64 = 0;
   let at = start;
   for (; end - at > 16; at += 16) bits |= load<u64>(at) | load<u64>(at, 8);
-  bits |= firstBytes(load<u64>(at), end - at) | firstBytes(load<u64>(at, 8), end - at - 8);
+  bits |= (load<u64>(at) & firstMask(end - at)) | (load<u64>(at, 8) & secondMask(end - at));
   return (bits & 0x8080808080808080) === 0;
 }
 

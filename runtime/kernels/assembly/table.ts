@@ -1,5 +1,5 @@
 // An open-addressing hash table of keyed records.
-import { compareBytes, copyBytes, firstBytes, sameBytes } from "./bytes";
+import { compareBytes, copyBytes, firstMask, sameBytes, secondMask } from "./bytes";
 import {
   RECORD_POSITION,
   RECORD_SIZE,
@@ -11,20 +11,28 @@ import {
 } from "./layout";
 
 const MULTIPLIER: u64 = 0x9e3779b97f4a7c15;
+const OTHER_MULTIPLIER: u64 = 0xc2b2ae3d27d4eb4f;
 /** Enough to overlap the waits for memory, and few enough that the pages which were touched stay mapped. */
 const PROBES_AT_A_TIME = 48;
+/** A table of no more slots stays in the processor's caches, so there are no waits to overlap. */
+const CACHED_SLOTS = 1 << 15;
+const SHORT_KEY = 16;
 
 function mix(hash: u64, word: u64): u64 {
   const product = (hash ^ word) * MULTIPLIER;
   return product ^ (product >> 32);
 }
 
+/** The last two words of a key are mixed side by side, as most keys have no more. */
+function finishHash(hash: u64, first: u64, second: u64): i32 {
+  return i32(mix(mix(hash, first), second * OTHER_MULTIPLIER));
+}
+
 export function hashOf(start: i32, end: i32): i32 {
   let hash = u64(end - start) << 56;
   let at = start;
-  for (; end - at > 16; at += 16) hash = mix(mix(hash, load<u64>(at)), load<u64>(at, 8));
-  const second = firstBytes(load<u64>(at, 8), end - at - 8);
-  return i32(mix(mix(mix(hash, firstBytes(load<u64>(at), end - at)), second), 0));
+  for (; end - at > SHORT_KEY; at += 16) hash = mix(mix(hash, load<u64>(at)), load<u64>(at, 8));
+  return finishHash(hash, load<u64>(at) & firstMask(end - at), load<u64>(at, 8) & secondMask(end - at));
 }
 
 /** False for record 0, whose key would end before it starts. */
@@ -50,7 +58,29 @@ function slotOf(table: i32, hash: i32, start: i32, end: i32): i32 {
 
 /** The record with this key, or 0. */
 export function findRecord(table: i32, start: i32, end: i32): i32 {
+  if (end - start <= SHORT_KEY) return inline.always(findShort(table, start, end - start));
   return load<i32>(slotOf(table, hashOf(start, end), start, end), 4);
+}
+
+/** A short key is read once, into two words. */
+function findShort(table: i32, start: i32, length: i32): i32 {
+  const keyOffset = load<i32>(table, TABLE_KEY_OFFSET);
+  const mask = load<i32>(table, TABLE_MASK);
+  const slots = load<i32>(table, TABLE_SLOTS);
+  const second = load<u64>(start, 8) & secondMask(length);
+  const first = load<u64>(start) & firstMask(length);
+  const hash = finishHash(u64(length) << 56, first, second);
+  let index = hash & mask;
+  while (true) {
+    const slot = load<u64>(slots + index * TABLE_SLOT_SIZE);
+    const record = i32(slot >> 32);
+    if (record === 0) return 0;
+    if (i32(slot) === hash && load<i32>(record, RECORD_TEXT_ENDS) - keyOffset === length) {
+      const secondDiffers = (load<u64>(record + keyOffset, 8) & secondMask(length)) ^ second;
+      if ((secondDiffers | ((load<u64>(record + keyOffset) & firstMask(length)) ^ first)) === 0) return record;
+    }
+    index = (index + 1) & mask;
+  }
 }
 
 /**
@@ -58,6 +88,13 @@ export function findRecord(table: i32, start: i32, end: i32): i32 {
  * the records. `found` needs room for a word and a batch of hashes after it. Nothing in them waits for a load, so the processor fetches many at once.
  */
 export function findRecords(table: i32, keys: i32, count: i32, found: i32): void {
+  if (load<i32>(table, TABLE_MASK) < CACHED_SLOTS) {
+    for (let key = keys, result = found; result < found + 4 * count; key += 8, result += 4) {
+      const span = load<u64>(key);
+      store<i32>(result, inline.always(findRecord(table, i32(span), i32(span >> 32))));
+    }
+    return;
+  }
   for (let done = 0; done < count; done += PROBES_AT_A_TIME) {
     findSome(
       table,
