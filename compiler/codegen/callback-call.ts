@@ -1,4 +1,4 @@
-import type { ColumnType } from "../../dsl/columns/column-type.js";
+import type { ColumnType, Kind } from "../../dsl/columns/column-type.js";
 import { MEMO_LIMIT } from "../../runtime/memory/memo.js";
 import { storageOf } from "../../runtime/values/codec.js";
 import type { Step } from "../graph/graph.js";
@@ -9,6 +9,8 @@ import { type Code, code, functionText, join, objectLiteral } from "./code.js";
 import { expressionResult } from "./expression-call.js";
 import { columnOf, type Row, type Value } from "./row.js";
 import { type SegmentBuilder, termsOf } from "./segment-builder.js";
+
+const AS_OBJECTS: readonly Kind[] = ["decimal", "date", "time", "timestamp", "timestampOffset"];
 
 /**
  * Code that runs one of a step's expressions, or calls a callback with just the columns that it reads. It gives the
@@ -28,11 +30,21 @@ export function callbackCall(segment: SegmentBuilder, step: Step, index: number,
     const plain = decoded(segment, value);
     if (value.type.kind !== "string" || value.span === undefined) return plain;
     // A closure may keep its strings, as a dictionary does.
-    const once = closureReason === undefined ? code`${segment.use("decodeBriefly")}(${value.span.start}, ${value.span.end})` : plain;
+    const once =
+      closureReason === undefined
+        ? code`${segment.use("decodeBriefly")}(${value.span.start}, ${value.span.end})`
+        : plain;
     if (!cache?.strings) return once;
     const decoding =
       decodings.get(name) ??
-      cached(segment, name, [{ value, marksNull: false }], { compute: plain, computeOnce: once }, cache.capacity, false);
+      cached(
+        segment,
+        name,
+        [{ value, marksNull: false }],
+        { compute: plain, computeOnce: once },
+        cache.capacity,
+        false,
+      );
     decodings.set(name, decoding);
     return decoding;
   }
@@ -51,10 +63,30 @@ export function callbackCall(segment: SegmentBuilder, step: Step, index: number,
   const call = expression
     ? expressionResult(segment, expression.term, { row, using, decode, isCondition: type === undefined })
     : functionResult();
-  const compute = segment.outline("compute", code`${call}\nreturn ${checkedResult(segment, type)};`);
+  const makesObjects = !expression && reads.some((name) => AS_OBJECTS.includes(columnOf(row, name).type.kind));
+  const compute = segment.outline(
+    "compute",
+    code`${makesObjects ? keptApart(segment) : code``}${call}\nreturn ${checkedResult(segment, type)};`,
+  );
   if (!cache?.results) return compute;
   const key = reads.map((name): Value => columnOf(row, name)).map(keyPartOf);
-  return cached(segment, "cached", key, { compute, computeOnce: compute }, cache.capacity, type !== undefined && storageOf(type) === "span");
+  return cached(
+    segment,
+    "cached",
+    key,
+    { compute, computeOnce: compute },
+    cache.capacity,
+    type !== undefined && storageOf(type) === "span",
+  );
+}
+
+/**
+ * V8 does without a Decimal or a date only if all that touches it is inlined, and the row loop's budget for inlining often
+ * runs out halfway. A function of over 460 bytes of bytecode is never inlined, and so has a budget of its own. Nested
+ * destructuring is the shortest way to write that many.
+ */
+function keptApart(segment: SegmentBuilder): Code {
+  return code`if (${segment.use("allocated")}[0] < 0) [[[[[]]]]] = []; // Never runs. It keeps this from being inlined.\n`;
 }
 
 function checkedResult(segment: SegmentBuilder, type: ColumnType | undefined): Code {

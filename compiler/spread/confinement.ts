@@ -2,7 +2,17 @@
 import type { OperatorKind, Stage } from "../../runtime/plan/plan.js";
 import type { Graph, Step } from "../graph/graph.js";
 
-const IN_ONE_PLACE: Partial<Record<OperatorKind, string>> = {
+/** Undefined for those that can be shared out. A script is judged by its hooks. */
+const IN_ONE_PLACE: Record<Exclude<OperatorKind, "script">, string | undefined> = {
+  source: undefined,
+  destination: undefined,
+  table: undefined,
+  unmatched: undefined,
+  union: undefined,
+  sort: undefined,
+  aggregate: undefined,
+  tap: undefined,
+
   rowNumber: "it numbers all its rows in order",
   percentageSampling: "its sample depends on the order of all its rows",
   rowSampling: "it samples from all its rows",

@@ -2,6 +2,7 @@ import { addUnits, compareUnits, multiplyUnits, negateUnits } from "./decimal-ar
 import { divideExactly, divideRounded } from "./decimal-division.js";
 import { checkScale, partsOf } from "./decimal-operand.js";
 import { type DecimalParts, formatUnits } from "./decimal-text.js";
+import { isInstance } from "./is-instance.js";
 import { POWERS_OF_TEN, rescaleUnits, type Units } from "./units.js";
 
 /** A Decimal, its text, a bigint, a safe integer, or another number of at most 15 significant digits. */
@@ -163,7 +164,7 @@ function create(units: Units, scale: number): Decimal {
 type Operand = DecimalParts | number;
 
 function toOperand(value: DecimalLike): Operand {
-  return value instanceof Decimal || Number.isSafeInteger(value) ? (value as Operand) : partsOf(value);
+  return Number.isSafeInteger(value) || isInstance(value, Decimal) ? (value as Operand) : partsOf(value);
 }
 
 function unitsOf(operand: Operand): Units {

@@ -13,6 +13,7 @@ import {
   offsetMinutesFrom,
   ticksWith,
 } from "./fields.js";
+import { isInstance } from "./is-instance.js";
 import { formatOffset } from "./iso-format.js";
 import { findOffset, readDate, readOffset, readTimeAfterDate } from "./iso-read.js";
 import { refuseText } from "./iso-refusal.js";
@@ -141,7 +142,7 @@ export class OffsetDateTime extends DateTimeValue<OffsetDateTimeLike> {
 
 // Outside the class for the reason given on TemporalValue.
 function coerce(value: OffsetDateTimeLike): OffsetDateTime {
-  return value instanceof OffsetDateTime ? value : convert(value);
+  return isInstance(value, OffsetDateTime) ? value : convert(value);
 }
 
 function convert(value: OffsetDateTimeFields | string): OffsetDateTime {

@@ -2,6 +2,7 @@ import { DateTimeValue } from "./date-time-value.js";
 import { type DifferenceOptions, difference, largestUnitOf } from "./difference.js";
 import { type Duration, type DurationLike, shiftDateTime, UNITS } from "./duration.js";
 import { checkFields, DATE_TIME_FIELDS, type DateTimeFields, epochDayFrom, epochDayWith, ticksWith } from "./fields.js";
+import { isInstance } from "./is-instance.js";
 import { DATE_LENGTH, readDate, readTimeAfterDate } from "./iso-read.js";
 import { refuseText } from "./iso-refusal.js";
 import { PlainDate } from "./plain-date.js";
@@ -86,7 +87,7 @@ export class PlainDateTime extends DateTimeValue<PlainDateTimeLike> {
 
 // Outside the class for the reason given on TemporalValue.
 function coerce(value: PlainDateTimeLike): PlainDateTime {
-  return value instanceof PlainDateTime ? value : convert(value);
+  return isInstance(value, PlainDateTime) ? value : convert(value);
 }
 
 function convert(value: PlainDate | DateTimeFields | string): PlainDateTime {

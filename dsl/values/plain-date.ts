@@ -2,6 +2,7 @@ import { DateValue } from "./date-value.js";
 import { type DifferenceOptions, difference, largestUnitOf } from "./difference.js";
 import { DATE_UNITS, type DateUnit, type Duration, type DurationLike, shiftDate } from "./duration.js";
 import { checkFields, DATE_FIELDS, type DateFields, epochDayFrom, epochDayWith } from "./fields.js";
+import { isInstance } from "./is-instance.js";
 import { formatDate } from "./iso-format.js";
 import { DATE_LENGTH, readDate } from "./iso-read.js";
 import { refuseText } from "./iso-refusal.js";
@@ -89,7 +90,7 @@ export class PlainDate extends DateValue<PlainDateLike> {
 
 // Outside the class for the reason given on TemporalValue.
 function coerce(value: PlainDateLike): PlainDate {
-  return value instanceof PlainDate ? value : convert(value);
+  return isInstance(value, PlainDate) ? value : convert(value);
 }
 
 function convert(value: DateFields | string): PlainDate {

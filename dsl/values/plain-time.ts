@@ -2,6 +2,7 @@ import { hourOf, microsecondOf, millisecondOf, minuteOf, nanosecondOf, secondOf 
 import { type DifferenceOptions, difference, largestUnitOf } from "./difference.js";
 import { type Duration, type DurationLike, shiftTime, TIME_UNITS, type TimeUnit } from "./duration.js";
 import { checkFields, TIME_FIELDS, type TimeFields, ticksWith } from "./fields.js";
+import { isInstance } from "./is-instance.js";
 import { formatTime } from "./iso-format.js";
 import { readTime } from "./iso-read.js";
 import { refuseText } from "./iso-refusal.js";
@@ -105,7 +106,7 @@ export class PlainTime extends TemporalValue<PlainTimeLike> {
 
 // Outside the class for the reason given on TemporalValue.
 function coerce(value: PlainTimeLike): PlainTime {
-  return value instanceof PlainTime ? value : convert(value);
+  return isInstance(value, PlainTime) ? value : convert(value);
 }
 
 function convert(value: TimeFields | string): PlainTime {

@@ -1,5 +1,6 @@
 import { readdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { codedError } from "./file-system.js";
 import { isOwnerDead } from "./owner-id.js";
 import { lockPath, ownerOf } from "./temporary-names.js";
@@ -21,7 +22,7 @@ export async function lockTarget(target: string, id: string, mostPauses = MOST_P
       const message = `Another run is writing ${target}. No file was replaced. If none is, remove ${lock}.`;
       throw Object.assign(codedError("ERR_TARGET_CHANGED", message), { lock });
     }
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
+    await setTimeout(PAUSE_MILLISECONDS);
   }
 }
 

@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import iconv from "iconv-lite";
 import { RunError } from "../../dsl/errors.js";
+import { invalidOption } from "../values/invalid-option.js";
 import { refuse, showValue } from "../values/problem.js";
-import { invalidOption } from "../values/sizes.js";
 import { BYTE_ORDER_MARK } from "./file-start.js";
 import { invalidUtf8, rawText } from "./raw-text.js";
 

@@ -21,19 +21,31 @@ export interface ChannelUse {
 /** A chunk is cut between rows once a stage has made enough of it, and within one only after this much more. */
 export const WITHIN_ROW_ALLOWANCE = 2 * 2 ** 20;
 
-const PASSING_ON: readonly Stage["kind"][] = [
-  "segment",
-  "union",
-  "script",
-  "fetch",
-  "rowNumber",
-  "percentageSampling",
-  "orderCheck",
-  "tap",
-];
+const PASSING_ON: Record<Stage["kind"], boolean> = {
+  segment: true,
+  union: true,
+  script: true,
+  fetch: true,
+  rowNumber: true,
+  percentageSampling: true,
+  orderCheck: true,
+  tap: true,
+  source: false,
+  destination: false,
+  table: false,
+  unmatched: false,
+  sort: false,
+  aggregate: false,
+  pivot: false,
+  dimensionRouter: false,
+  rowSampling: false,
+  fuzzyGrouping: false,
+  termExtraction: false,
+  arquero: false,
+};
 
 /** Whether a stage passes rows on within its phase, or can fail one. It then sees the rows before a failure too. */
-export const passesOn = (kind: Stage["kind"]): boolean => PASSING_ON.includes(kind);
+export const passesOn = (kind: Stage["kind"]): boolean => PASSING_ON[kind];
 
 export function channelUsesOf({ stages }: Plan): ChannelUse[] {
   const uses: ChannelUse[] = [];

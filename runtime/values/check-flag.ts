@@ -1,4 +1,4 @@
-import { invalidOption } from "./sizes.js";
+import { invalidOption } from "./invalid-option.js";
 
 export function checkFlag(option: string, given: unknown): boolean {
   if (typeof given === "boolean") return given;

@@ -1,6 +1,7 @@
 import { describeType, type ValueType } from "../../dsl/columns/column-type.js";
 import { Decimal, type DecimalLike } from "../../dsl/values/decimal.js";
 import { type DecimalParts, formatUnits, parseDecimal } from "../../dsl/values/decimal-text.js";
+import { isInstance } from "../../dsl/values/is-instance.js";
 import { fitsPrecision, normalizeUnits, rescaleUnits, type Units } from "../../dsl/values/units.js";
 import type { Codec } from "./codec.js";
 import { Problem, refuse, refuseText, refuseType, showValue } from "./problem.js";
@@ -93,7 +94,7 @@ export function decimalCodec(type: Of<"decimal">): Codec<Units> {
   return {
     parse: (text) => exact(parseDecimal(text) ?? refuseNumber(text), text),
     accept(value) {
-      if (!(value instanceof Decimal)) return acceptOther(value);
+      if (!isInstance(value, Decimal)) return acceptOther(value);
       const { units } = value;
       const fits = value.scale === scale && typeof units === "number" && Math.abs(units) < limit;
       return fits ? units : rounded(units, value.scale);

@@ -1,5 +1,4 @@
-import { CompileError } from "../../dsl/errors.js";
-import { showValue } from "./problem.js";
+import { invalidOption } from "./invalid-option.js";
 
 const UNITS = ["B", "KB", "MB", "GB", "TB"];
 
@@ -11,10 +10,4 @@ export function bytesOf(option: string, given: unknown, most: number): number {
   if (bytes >= 1 && bytes <= most) return bytes;
   const limit = most === Infinity ? "" : `, up to ${most / 2 ** 20}MB`;
   throw invalidOption(option, given, `Give a number of bytes, or a size such as "8MB"${limit}.`);
-}
-
-/** The error's `option` says which it is about. */
-export function invalidOption(option: string, given: unknown, hint: string): CompileError {
-  const reason = `The option ${option} cannot be ${showValue(given)}.`;
-  return Object.defineProperty(new CompileError({ code: "invalid_option", reason, hint }), "option", { value: option });
 }

@@ -1,3 +1,4 @@
+import { isInstance } from "../../dsl/values/is-instance.js";
 import { OffsetDateTime } from "../../dsl/values/offset-date-time.js";
 import { PlainDate } from "../../dsl/values/plain-date.js";
 import { PlainDateTime } from "../../dsl/values/plain-date-time.js";
@@ -31,7 +32,7 @@ function temporalCodec<Value, S extends Scalar>(
   return {
     parse,
     accept(value) {
-      if (value instanceof Class) return unbox(value);
+      if (isInstance(value, Class)) return unbox(value);
       return typeof value === "string" ? parse(value) : refuseType(value, noun, `Give text such as "${example}".`);
     },
     box,

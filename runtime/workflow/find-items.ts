@@ -7,7 +7,7 @@ import type { ItemSource } from "../../dsl/workflow/actions.js";
 import { unmapped } from "../../dsl/workflow/windows-path.js";
 import { findFiles, hasScheme } from "../connectors/input-files.js";
 import { checkFlag } from "../values/check-flag.js";
-import { invalidOption } from "../values/sizes.js";
+import { invalidOption } from "../values/invalid-option.js";
 import { enumerateFiles } from "../windows/enumerate-files.js";
 import { matcherOf } from "../windows/file-mask.js";
 import type { Row } from "./checkpoint/slots.js";

@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { RunError } from "../../dsl/errors.js";
 import type { Controls } from "../../dsl/workflow/controls.js";
-import { invalidOption } from "../values/sizes.js";
+import { invalidOption } from "../values/invalid-option.js";
 import type { TaskPlan } from "./plan.js";
 import type { Resolver } from "./values/resolver.js";
 

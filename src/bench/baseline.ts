@@ -5,7 +5,7 @@ import { CompileError } from "../../dsl/errors.js";
 import { listed } from "../../dsl/wording.js";
 import { FileCommit } from "../../runtime/commit/file-commit.js";
 import { openOutput, writeFailure } from "../../runtime/connectors/output-file.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { BenchmarkError, type BenchmarkReport } from "./benchmark-report.js";
 
 const FORMAT = "rowfuse baseline";

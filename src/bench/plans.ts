@@ -3,7 +3,7 @@ import type { Graph } from "../../compiler/graph/graph.js";
 import { didYouMean } from "../../dsl/did-you-mean.js";
 import type { StepNode } from "../../dsl/steps/nodes.js";
 import { counted } from "../../dsl/wording.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 
 export interface Alternative {
   readonly name: string;

@@ -1,7 +1,7 @@
 import type { Graph } from "../../compiler/graph/graph.js";
 import { type RowfuseError, RunError } from "../../dsl/errors.js";
 import type { Task } from "../../dsl/workflow/task.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { countOf } from "../../runtime/workflow/limits.js";
 import { dryFlowOf } from "../dry/dry-flow.js";
 import { skippedIn } from "../dry/harmless.js";

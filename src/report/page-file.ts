@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { FileCommit } from "../../runtime/commit/file-commit.js";
 import { openOutput, writeFailure } from "../../runtime/connectors/output-file.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { isDevice } from "../../runtime/workflow/targets.js";
 import { recover } from "../run/recover.js";
 

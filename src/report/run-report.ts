@@ -5,7 +5,7 @@ import type { Graph } from "../../compiler/graph/graph.js";
 import { planTasks } from "../../compiler/workflow/plan-tasks.js";
 import { amended, CancelledError, CompileError, RowfuseError, RunError } from "../../dsl/errors.js";
 import type { Task } from "../../dsl/workflow/task.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { isDevice } from "../../runtime/workflow/targets.js";
 import type { FlowJob } from "../run/flow-job.js";
 import { OPTIONS, type RunOptions } from "../run/options.js";

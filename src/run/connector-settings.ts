@@ -3,7 +3,8 @@ import type { Schema } from "../../dsl/columns/column-type.js";
 import type { FileOptions } from "../../dsl/endpoints/file-options.js";
 import type { Setting } from "../../dsl/workflow/ref.js";
 import type { DestinationConnector, SourceConnector } from "../../runtime/plan/connectors.js";
-import { bytesOf, invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
+import { bytesOf } from "../../runtime/values/sizes.js";
 import type { Resolver } from "../../runtime/workflow/values/resolver.js";
 
 export interface Surroundings {

@@ -5,7 +5,7 @@ import { ArrayDestination } from "../../runtime/connectors/array-destination.js"
 import { hasScheme } from "../../runtime/connectors/input-files.js";
 import { RowsSource } from "../../runtime/connectors/rows-source.js";
 import type { DestinationConnector, SourceConnector } from "../../runtime/plan/connectors.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import type { Connectors, Surroundings } from "./connector-settings.js";
 import { connectors as flatFile } from "./formats/flat-file.js";
 

@@ -1,7 +1,7 @@
 import { explainPlan } from "../../compiler/explain/explain.js";
 import { DataFlow } from "../../dsl/flow/data-flow.js";
 import { checkTask, type Task } from "../../dsl/workflow/task.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { asGuest } from "./guest.js";
 import { planLoneFlow } from "./lone-flow.js";
 import type { RunOptions } from "./options.js";

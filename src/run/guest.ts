@@ -1,7 +1,7 @@
 // What a program that calls the library can count on, whatever goes wrong in a run.
 import { amended, CancelledError, RowfuseError, RunError } from "../../dsl/errors.js";
 import type { Progress } from "../../runtime/execution/context.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { linkedTo } from "../../runtime/workflow/limits.js";
 import { callListener } from "./call-listener.js";
 import { type RunOptions, refuseWrongKinds } from "./options.js";

@@ -5,8 +5,9 @@ import { CompileError } from "../../dsl/errors.js";
 import { tagOf } from "../../dsl/values/describe-value.js";
 import type { Progress, Tuning } from "../../runtime/execution/context.js";
 import { checkFlag } from "../../runtime/values/check-flag.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { showValue } from "../../runtime/values/problem.js";
-import { bytesOf, invalidOption } from "../../runtime/values/sizes.js";
+import { bytesOf } from "../../runtime/values/sizes.js";
 import type { WorkflowEvent } from "../../runtime/workflow/job.js";
 import type { LineageEvent } from "../report/lineage/event.js";
 

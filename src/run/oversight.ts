@@ -1,8 +1,8 @@
 // What a run does beside its work, if it is asked to. Each part is loaded only then.
 import type { Task } from "../../dsl/workflow/task.js";
 import { allInOrder } from "../../runtime/execution/step-errors.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { Secrets } from "../../runtime/values/secrets.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
 import type { Services } from "../../runtime/workflow/job.js";
 import type { Overseer } from "./flow-job.js";
 import { flagOf, type RunOptions } from "./options.js";

@@ -1,7 +1,7 @@
 // The option `redis`. The workflow itself runs here as ever, and hands its data flows' legs and its programs to workers.
 import { resolve } from "node:path";
 import type { Task } from "../../dsl/workflow/task.js";
-import { invalidOption } from "../../runtime/values/sizes.js";
+import { invalidOption } from "../../runtime/values/invalid-option.js";
 import type { FlowJob, PlannedFlow } from "../run/flow-job.js";
 import type { RunOptions } from "../run/options.js";
 import type { Oversight } from "../run/oversight.js";

@@ -91,6 +91,20 @@ describe("caching", () => {
     ]);
   });
 
+  it("gives callbacks the right text once values have stopped repeating", async () => {
+    const tails = ["", "é", 'a "quote"', "検索", "x".repeat(40)];
+    const texts = Array.from({ length: 40_000 }, (_, n) => `${n}${n % 997 ? tails[n % 5] : "y".repeat(n % 5000)}`);
+    const lines = texts.map(
+      (text) => `${text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text},${text.length}\n`,
+    );
+    const { cwd } = folderWith({ "in.csv": `first,last\n${lines.join("")}` });
+    const swapped = source(csv("in.csv", { first: t.string(), last: t.string() }))
+      .derive("both", t.string(), (row) => `${row.last}:${row.first}`)
+      .select("both");
+    const got = await collect(swapped, { cwd, threads: 1, chunkSize: "100KB" });
+    expect(got.map(({ both }) => both)).toEqual(texts.map((text) => `${text.length}:${text}`));
+  });
+
   it("rejects each row of a repeated bad value", async () => {
     const flow = words().derive("x", t.string(2), (row) => row.word, { onError: "redirect" });
     expect(await rowsOf(flow.errors.select("n"))).toEqual([{ n: 0 }, { n: 1 }, { n: 2 }]);

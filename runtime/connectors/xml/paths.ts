@@ -1,5 +1,5 @@
 // The small part of XPath that says where rows and their values are.
-import { invalidOption } from "../../values/sizes.js";
+import { invalidOption } from "../../values/invalid-option.js";
 
 export type Namespaces = Readonly<Record<string, string>>;
 

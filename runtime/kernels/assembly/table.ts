@@ -14,8 +14,6 @@ const MULTIPLIER: u64 = 0x9e3779b97f4a7c15;
 const OTHER_MULTIPLIER: u64 = 0xc2b2ae3d27d4eb4f;
 /** Enough to overlap the waits for memory, and few enough that the pages which were touched stay mapped. */
 const PROBES_AT_A_TIME = 48;
-/** A table of no more slots stays in the processor's caches, so there are no waits to overlap. */
-const CACHED_SLOTS = 1 << 15;
 const SHORT_KEY = 16;
 
 function mix(hash: u64, word: u64): u64 {
@@ -88,13 +86,6 @@ function findShort(table: i32, start: i32, length: i32): i32 {
  * the records. `found` needs room for a word and a batch of hashes after it. Nothing in them waits for a load, so the processor fetches many at once.
  */
 export function findRecords(table: i32, keys: i32, count: i32, found: i32): void {
-  if (load<i32>(table, TABLE_MASK) < CACHED_SLOTS) {
-    for (let key = keys, result = found; result < found + 4 * count; key += 8, result += 4) {
-      const span = load<u64>(key);
-      store<i32>(result, inline.always(findRecord(table, i32(span), i32(span >> 32))));
-    }
-    return;
-  }
   for (let done = 0; done < count; done += PROBES_AT_A_TIME) {
     findSome(
       table,

@@ -1,6 +1,7 @@
 import type { IfExists, TextEncoding } from "../../../dsl/steps/file-column-types.js";
+import { invalidOption } from "../../values/invalid-option.js";
 import { showValue } from "../../values/problem.js";
-import { bytesOf, invalidOption } from "../../values/sizes.js";
+import { bytesOf } from "../../values/sizes.js";
 import { ENCODINGS, hasByteOrderMark } from "./text-files.js";
 
 export interface FileColumnOptions {

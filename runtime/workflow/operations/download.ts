@@ -9,7 +9,7 @@ import type { Output } from "../../commit/staged-file.js";
 import { type DownloadRequest, download } from "../../connectors/download.js";
 import { isUrl } from "../../connectors/input-files.js";
 import { checkFlag } from "../../values/check-flag.js";
-import { invalidOption } from "../../values/sizes.js";
+import { invalidOption } from "../../values/invalid-option.js";
 import { checkPath, endsWithSlash, fileFailure } from "./file-system/paths.js";
 import { Target } from "./file-system/target.js";
 import type { OperationContext, Perform, Resolved } from "./operation.js";

@@ -5,7 +5,7 @@ import MailComposer from "nodemailer/lib/mail-composer";
 import { detectMimeType } from "nodemailer/lib/mime-funcs";
 import { CompileError, RunError } from "../../../dsl/errors.js";
 import type { MailSettings } from "../../../dsl/workflow/operations/mail.js";
-import { invalidOption } from "../../values/sizes.js";
+import { invalidOption } from "../../values/invalid-option.js";
 import type { OperationContext, Resolved } from "./operation.js";
 
 const MOST_ATTACHED_BYTES = 64 * 2 ** 20;

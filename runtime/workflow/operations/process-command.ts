@@ -4,7 +4,7 @@ import { tagOf } from "../../../dsl/values/describe-value.js";
 import { splitCommandLine } from "../../../dsl/workflow/operations/command-line.js";
 import type { ProcessSettings } from "../../../dsl/workflow/operations/process.js";
 import { codecOf } from "../../values/codecs.js";
-import { invalidOption } from "../../values/sizes.js";
+import { invalidOption } from "../../values/invalid-option.js";
 import { variableFor } from "../values/inputs.js";
 import type { Resolved } from "./operation.js";
 

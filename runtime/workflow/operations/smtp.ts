@@ -5,7 +5,7 @@ import SMTPConnection from "nodemailer/lib/smtp-connection";
 import { CompileError, RunError } from "../../../dsl/errors.js";
 import { printable } from "../../../dsl/wording.js";
 import type { SmtpSettings } from "../../../dsl/workflow/operations/mail.js";
-import { invalidOption } from "../../values/sizes.js";
+import { invalidOption } from "../../values/invalid-option.js";
 import type { ComposedMail } from "./mail-message.js";
 import type { Resolved } from "./operation.js";
 

@@ -1,7 +1,7 @@
 import type { Schema } from "../../../dsl/columns/column-type.js";
 import { COMMON_DELIMITERS } from "../../../runtime/connectors/flat/file-layout.js";
 import type { DelimitedDialect } from "../../../runtime/plan/flat-file.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import type { Given, Role } from "../connector-settings.js";
 import { flagOf } from "../options.js";
 import { byColumn } from "./field-rules.js";

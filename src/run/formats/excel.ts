@@ -1,6 +1,6 @@
 import type { ExcelOptions, ExcelSpec } from "../../../dsl/endpoints/excel-spec.js";
 import { inputPlace } from "../../../runtime/connectors/input-files.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import { type Connectors, fileColumnOf, pathOf } from "../connector-settings.js";
 import { flagOf, refuseUnknownOptions } from "../options.js";
 

@@ -6,7 +6,7 @@ import { fieldReaderOf, fieldWriterOf } from "../../../runtime/connectors/flat/f
 import { isTypeFormat } from "../../../runtime/conversions/ssis/type-format.js";
 import type { FieldRules } from "../../../runtime/plan/flat-file.js";
 import { NUMBERS } from "../../../runtime/values/codecs.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import { ZEROS } from "../../../runtime/values/zeros.js";
 import type { Given, Role } from "../connector-settings.js";
 import { flagOf, refuseUnknownOptions } from "../options.js";

@@ -4,7 +4,7 @@ import { CompileError } from "../../../dsl/errors.js";
 import { binaryCodecOf } from "../../../runtime/connectors/flat/binary-fields.js";
 import type { FixedDialect, FixedField } from "../../../runtime/plan/flat-file.js";
 import { NUMBERS } from "../../../runtime/values/codecs.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import type { Given, Role } from "../connector-settings.js";
 import { refuseUnknownOptions } from "../options.js";
 import { rowDelimiterOf } from "./delimited-dialects.js";

@@ -4,7 +4,7 @@ import type { FlatSettings } from "../../../runtime/connectors/flat/file-layout.
 import { FlatDestination } from "../../../runtime/connectors/flat/flat-destination.js";
 import { FlatSource } from "../../../runtime/connectors/flat/flat-source.js";
 import { inputPlace } from "../../../runtime/connectors/input-files.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import {
   type Connectors,

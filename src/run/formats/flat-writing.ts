@@ -2,7 +2,7 @@
 import type { Schema } from "../../../dsl/columns/column-type.js";
 import type { WriteSettings } from "../../../runtime/connectors/flat/file-layout.js";
 import type { Quoting } from "../../../runtime/connectors/flat/unchecked-lines.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import type { Given } from "../connector-settings.js";
 import { flagOf } from "../options.js";
 import { byColumn } from "./field-rules.js";

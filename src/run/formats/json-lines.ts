@@ -2,7 +2,7 @@ import type { JsonLinesSpec } from "../../../dsl/endpoints/json-lines-spec.js";
 import { inputPlace } from "../../../runtime/connectors/input-files.js";
 import { JsonLinesDestination } from "../../../runtime/connectors/json-lines/json-lines-destination.js";
 import { JsonLinesSource } from "../../../runtime/connectors/json-lines/json-lines-source.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import { type Connectors, encodingOf, fileColumnOf, maxRowSizeOf, pathOf } from "../connector-settings.js";
 import { flagOf, refuseUnknownOptions } from "../options.js";
 

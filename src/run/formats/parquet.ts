@@ -1,6 +1,6 @@
 import type { ParquetSpec } from "../../../dsl/endpoints/parquet-spec.js";
 import { inputPlace } from "../../../runtime/connectors/input-files.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import { type Connectors, fileColumnOf, pathOf } from "../connector-settings.js";
 import { refuseUnknownOptions } from "../options.js";
 

@@ -2,7 +2,7 @@ import type { RawMode, RawSpec } from "../../../dsl/endpoints/raw-spec.js";
 import { inputPlace } from "../../../runtime/connectors/input-files.js";
 import { RawDestination } from "../../../runtime/connectors/raw/raw-destination.js";
 import { RawSource } from "../../../runtime/connectors/raw/raw-source.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import { type Connectors, fileColumnOf, pathOf } from "../connector-settings.js";
 import { refuseUnknownOptions } from "../options.js";

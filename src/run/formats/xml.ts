@@ -7,7 +7,8 @@ import { type Namespaces, parseField, parseRowPath } from "../../../runtime/conn
 import type { TablePlan } from "../../../runtime/connectors/xml/table-match.js";
 import { MAX_FIELD_SIZE } from "../../../runtime/connectors/xml/xml-parser.js";
 import { XmlSource } from "../../../runtime/connectors/xml/xml-source.js";
-import { bytesOf, invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
+import { bytesOf } from "../../../runtime/values/sizes.js";
 import { type Connectors, encodingOf, fileColumnOf, pathOf } from "../connector-settings.js";
 import { flagOf, refuseUnknownOptions } from "../options.js";
 

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import type { Task } from "../../../dsl/workflow/task.js";
 import { hash } from "../../../runtime/commit/owner-id.js";
-import { invalidOption } from "../../../runtime/values/sizes.js";
+import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import { countOf } from "../../../runtime/workflow/limits.js";
 import { Turns } from "../../../runtime/workflow/turns.js";
 import { flagOf, OPTIONS, refuseUnknownOptions, tuningOf, type WorkflowOptions } from "../options.js";

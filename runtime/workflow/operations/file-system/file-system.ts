@@ -3,7 +3,7 @@ import { basename, resolve } from "node:path";
 import type { FileSystemSettings } from "../../../../dsl/workflow/operations/file-system.js";
 import { ignoreMissing } from "../../../commit/file-system.js";
 import { checkFlag } from "../../../values/check-flag.js";
-import { invalidOption } from "../../../values/sizes.js";
+import { invalidOption } from "../../../values/invalid-option.js";
 import type { OperationContext, Perform, Resolved } from "../operation.js";
 import { deleteFile, deleteFolder } from "./deletion.js";
 import { refuseEmptyName } from "./guards.js";

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { RunError } from "../../../../dsl/errors.js";
 import { ignoring } from "../../../commit/file-system.js";
-import { invalidOption } from "../../../values/sizes.js";
+import { invalidOption } from "../../../values/invalid-option.js";
 
 const unreachable = ignoring("ENOENT", "ENOTDIR", "EACCES");
 

@@ -6,7 +6,7 @@ import { sep } from "node:path";
 import { RowfuseError, RunError } from "../../../../dsl/errors.js";
 import { ignoreMissing } from "../../../commit/file-system.js";
 import { hasScheme } from "../../../connectors/input-files.js";
-import { invalidOption } from "../../../values/sizes.js";
+import { invalidOption } from "../../../values/invalid-option.js";
 import { hasWildcard } from "../wildcards.js";
 
 export const endsWithSlash = (path: string): boolean => path.endsWith("/") || path.endsWith(sep);

@@ -2,7 +2,7 @@
 
 import { dirname, posix } from "node:path";
 import type { RemoteSettings } from "../../../../dsl/workflow/operations/remote-files.js";
-import { invalidOption } from "../../../values/sizes.js";
+import { invalidOption } from "../../../values/invalid-option.js";
 import type { OperationContext, Perform, Resolved } from "../operation.js";
 import { hasWildcard } from "../wildcards.js";
 import { Tally } from "./earlier-tries.js";

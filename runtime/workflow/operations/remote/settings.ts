@@ -3,7 +3,7 @@
 import type { ServerSettings } from "../../../../dsl/workflow/operations/remote-files.js";
 import { checkFlag } from "../../../values/check-flag.js";
 import { invalidConnection } from "../../../values/invalid-connection.js";
-import { invalidOption } from "../../../values/sizes.js";
+import { invalidOption } from "../../../values/invalid-option.js";
 import type { Resolved } from "../operation.js";
 
 export interface Address {
