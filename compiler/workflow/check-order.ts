@@ -11,23 +11,18 @@ interface Place {
   readonly title: string;
   /** The settings that say where it is. */
   readonly address: readonly unknown[];
-  /** A workbook's, if one is named. */
-  readonly sheet?: unknown;
 }
 
 export function checkOrder(outline: Outline): void {
   const placesOf = (plan: TaskPlan, specs: readonly EndpointSpec[]) =>
     specs
       .flatMap((spec) => placeOf(spec) ?? [])
-      .filter(({ address, sheet }) => isFixed(outline, plan, [address, sheet]))
+      .filter(({ address }) => isFixed(outline, plan, address))
       .map((place) => ({ ...place, plan, key: JSON.stringify(place.address.map(labelOfRef)) }));
   const written = outline.plans.flatMap((plan) => placesOf(plan, plan.destinations));
   for (const reader of outline.plans) {
     for (const read of placesOf(reader, endpointsOf(reader.action, outline.graphs.get(reader.action), "source"))) {
-      const rival = written.find(
-        ({ plan, key, sheet }) =>
-          key === read.key && mayBeOneSheet(sheet, read.sheet) && outline.areRivals(reader, plan),
-      );
+      const rival = written.find(({ plan, key }) => key === read.key && outline.areRivals(reader, plan));
       if (rival === undefined) continue;
       refuse(
         reader,
@@ -52,7 +47,8 @@ function placeOf(spec: EndpointSpec): Place | undefined {
   }
   const path = pathOfEndpoint(spec);
   if (path === undefined || isDevice(labelOfRef(path))) return undefined;
-  return { title: labelOfRef(path), address: [path], sheet: spec.kind === "excel" ? spec.options.sheet : undefined };
+  // Writing any sheet replaces the whole workbook.
+  return { title: labelOfRef(path), address: [path] };
 }
 
 /** Whether settings are the same for every task that spells them alike. A Windows path is an imported package's. */
@@ -62,6 +58,3 @@ const isFixed = (outline: Outline, plan: TaskPlan, settings: unknown): boolean =
       ? !outline.binderOf(plan, source)
       : source.kind === "env" || ("parts" in source && source.kind !== "windowsPath"),
   );
-
-const mayBeOneSheet = (one: unknown, other: unknown): boolean =>
-  one === undefined || other === undefined || labelOfRef(one) === labelOfRef(other);

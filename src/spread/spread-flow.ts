@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Spread } from "../../compiler/spread/spread-plan.js";
 import { RunError } from "../../dsl/errors.js";
-import { findFiles } from "../../runtime/connectors/input-files.js";
+import { changed, findFiles, hasChanged } from "../../runtime/connectors/input-files.js";
 import { asStep } from "../../runtime/execution/step-errors.js";
 import type { SourceConnector } from "../../runtime/plan/connectors.js";
 import { isReplay, type Leg } from "../../runtime/plan/spread.js";
@@ -79,6 +79,7 @@ export class SpreadFlow {
         onPoll,
         async (results) => {
           progress.report(results, new Map());
+          await this.#requireSameFiles(jobs);
           this.#accept(jobs, results);
           return this.#readyLegs().length === 0 ? this.#finish() : undefined;
         },
@@ -153,6 +154,17 @@ export class SpreadFlow {
   #needless(jobs: readonly LegAssignment[], results: ReadonlyMap<number, LegResult>): number[] {
     const first = jobs.findIndex((_, index) => results.get(index)?.isStopped);
     return first < 0 ? [] : [...jobs.keys()].filter((index) => index > first && !results.has(index));
+  }
+
+  /** Workers go by a file's size and modification time, which are all that machines are sure to agree on. */
+  async #requireSameFiles(jobs: readonly LegAssignment[]): Promise<void> {
+    const { plan } = this.#spread.compiled;
+    for (const { leg, files = [] } of jobs) {
+      const { origin } = plan.phases[this.#spread.spread.legs[leg].phase];
+      await asStep(plan.steps[plan.stages[origin].steps[0]], async () => {
+        for (const file of files) if (await hasChanged(file)) throw changed(file);
+      });
+    }
   }
 
   #accept(jobs: readonly LegAssignment[], results: ReadonlyMap<number, LegResult>): void {

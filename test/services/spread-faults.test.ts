@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import Sqlite from "libsql";
 import { run } from "rowfuse";
@@ -160,6 +161,15 @@ describe("a run that does not end well", () => {
     await untilStaging();
     write("in.csv", `n\n${ROWS.replaceAll("1", "2")}`);
     expect(await running).toMatchObject({ code: expect.stringMatching(/source_differs|file_changed/), file: "in.csv" });
+    expectUntouched();
+  });
+
+  it("fails if an input changes in a way that leaves its size and modification time", async () => {
+    const { options, cwd, untilStaging, expectUntouched } = await scene(1);
+    const running = run(slow, options).catch((error) => error);
+    await untilStaging();
+    chmodSync(`${cwd}/in.csv`, 0o600);
+    expect(await running).toMatchObject({ code: "file_changed", file: "in.csv" });
     expectUntouched();
   });
 

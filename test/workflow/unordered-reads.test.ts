@@ -40,14 +40,18 @@ test.each([
   expect(read("out.csv")).toBe("n\n1\n");
 });
 
-test("other tables, databases and sheets need no order, nor does a connection()", async () => {
-  const table = (db, name) => db.table(name, COLUMNS, { create: true });
+test("a task that reads a sheet must be in order with one that writes another of its workbook", async () => {
   const sheet = (name) => excel("book.xlsx", COLUMNS, { sheet: name });
+  const job = workflow("job", [writing(sheet("B")), reading(sheet("A"))]);
+  await expect(run(job, { cwd: folderWith().cwd })).rejects.toMatchObject({ code: "unordered_read" });
+});
+
+test("other tables and databases need no order, nor does a connection()", async () => {
+  const table = (db, name) => db.table(name, COLUMNS, { create: true });
   const [dw, managed] = [sqlite("dw.db"), connection("DW", "sqlite:dw.db")];
   for (const [old, other] of [
     [table(dw, "a"), table(dw, "b")],
     [table(dw, "a"), table(sqlite("other.db"), "a")],
-    [sheet("A"), sheet("B")],
     [table(managed, "a"), table(managed, "a")],
   ]) {
     const { cwd, read } = folderWith();
