@@ -60,6 +60,7 @@ export interface Kernels extends VectorKernels {
   ): Address;
   checkFloats(...args: Column): Address;
   checkDates(...args: Column): Address;
+  passDates(first: Address, end: Address, rowSize: number, offset: number): Address;
   checkTimes(...args: Column): Address;
   checkTimestamps(...args: [...Column, spareBase: number, hasOffset: Flag]): Address;
 

@@ -232,3 +232,23 @@ describe("explain", () => {
     expect(list()).toEqual([]);
   });
 });
+
+it("checks a date that nothing uses as strictly as one that is read", async () => {
+  const good = ["2024-02-29", "2000-02-29", "0001-01-01", "9999-12-31", "2023-04-30"];
+  const bad = [
+    "2023-02-29",
+    "1900-02-29",
+    "0000-01-01",
+    "2023-04-31",
+    "2023-13-01",
+    "2023-00-10",
+    "2023-01-00",
+    "2023/01/01",
+    "2023-01-1x",
+  ];
+  const days = bad.flatMap((day) => [...good, day]);
+  const { cwd } = folderWith({ "in.csv": `n,day\n${days.map((day, n) => `${n},${day}\n`).join("")}` });
+  const read = source(csv("in.csv", { n: t.int(), day: t.date() }), { onError: "redirect" });
+  const kept = await collect(read.select("n"), { cwd, chunkSize: 64 });
+  expect(kept.map(({ n }) => days[n])).toEqual(bad.flatMap(() => good));
+});

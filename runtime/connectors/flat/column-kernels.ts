@@ -79,8 +79,10 @@ export function columnKernel(
       return (first, end) => kernels.checkBooleans(first, end, rowSize, offset, nullable, spareBase);
     case "uuid":
       return (first, end) => kernels.checkUuids(first, end, rowSize, offset, nullable, spareBase);
-    case "date":
-      return (first, end) => kernels.checkDates(first, end, rowSize, offset, nullable);
+    case "date": {
+      const check: ColumnKernel = (first, end) => kernels.checkDates(first, end, rowSize, offset, nullable);
+      return isUsed ? check : (first, end) => check(kernels.passDates(first, end, rowSize, offset), end);
+    }
     case "time":
       return (first, end) => kernels.checkTimes(first, end, rowSize, offset, nullable);
     case "timestamp":

@@ -16,23 +16,33 @@ const NO_DAY = i32.MIN_VALUE;
 /** The calendar arithmetic counts from 0000-03-01, which puts the leap day at a year's end. */
 const DAYS_BEFORE_1970: u32 = 719468;
 
-/** The day number of the ten bytes `YYYY-MM-DD`, or NO_DAY. */
-function readDate(at: i32): i32 {
+/** The ten bytes `YYYY-MM-DD` as four numbers of two digits, each in 16 bits, or 0 if they are not a date. */
+function datePairs(at: i32): u64 {
   const head = load<u64>(at);
   const packed = (head & 0xffffffff) | ((head >> 8) & 0xffff00000000) | (u64(load<u16>(at + 8)) << 48);
   const pairs = pairsOf(packed ^ ZEROS);
-  const year = u32(u8(pairs)) * 100 + u32(u8(pairs >> 16));
   const month = u32(u8(pairs >> 32));
   const day = u32(pairs >> 48);
-  if (hasBadPlace(packed ^ ZEROS) || year === 0 || (head & 0xff0000ff00000000) !== 0x2d00002d00000000) return NO_DAY;
+  if (hasBadPlace(packed ^ ZEROS) || u32(pairs) === 0 || (head & 0xff0000ff00000000) !== 0x2d00002d00000000) return 0;
   // Two bits a month: how many days past 28 it has.
   const length: u32 = 28 + ((u32(0x3bbeecc) >> (2 * month)) & 3);
-  if (month - 1 >= 12 || day - 1 >= length) {
-    if (month !== 2 || day !== 29 || year % 4 !== 0 || (year % 100 === 0 && year % 400 !== 0)) return NO_DAY;
-  }
+  if (month - 1 < 12 && day - 1 < length) return pairs;
+  const year = yearOf(pairs);
+  return month === 2 && day === 29 && year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? pairs : 0;
+}
+
+function yearOf(pairs: u64): u32 {
+  return u32(u8(pairs)) * 100 + u32(u8(pairs >> 16));
+}
+
+/** The day number of the ten bytes `YYYY-MM-DD`, or NO_DAY. */
+function readDate(at: i32): i32 {
+  const pairs = inline.always(datePairs(at));
+  if (pairs === 0) return NO_DAY;
+  const month = u32(u8(pairs >> 32));
   const early = u32(month < 3);
-  const years = year - early;
-  const daysInYear = (153 * (month + 12 * early - 3) + 2) / 5 + day - 1;
+  const years = yearOf(pairs) - early;
+  const daysInYear = (153 * (month + 12 * early - 3) + 2) / 5 + u32(pairs >> 48) - 1;
   return i32(365 * years + years / 4 - years / 100 + years / 100 / 4 + daysInYear - DAYS_BEFORE_1970);
 }
 
@@ -109,6 +119,15 @@ export function checkDates(first: i32, end: i32, rowSize: i32, offset: i32, null
     const day = length === 10 ? readDate(cellStart(cell)) : NO_DAY;
     if (day === NO_DAY) return row;
     store<f64>(cell, f64(day), CELL_VALUE);
+  }
+  return end;
+}
+
+/** For a column whose values nothing uses: passes dates without working out their day numbers. */
+export function passDates(first: i32, end: i32, rowSize: i32, offset: i32): i32 {
+  for (let row = first; row < end; row += rowSize) {
+    const span = load<u64>(row + offset);
+    if (i32(span >> 32) - i32(span) !== 10 || inline.always(datePairs(i32(span))) === 0) return row;
   }
   return end;
 }

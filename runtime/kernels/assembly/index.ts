@@ -2,7 +2,16 @@
 // Every address is an offset into the one shared heap, and the kernels keep no state of their own.
 export { compareBytes, copyBytes, isAscii, moveBytes, sameBytes } from "./bytes";
 export { checkText, checkUuids } from "./cells";
-export { checkDates, checkTimes, checkTimestamps, writeDate, writeOffset, writeTime, writeTimestamp } from "./dates";
+export {
+  checkDates,
+  checkTimes,
+  checkTimestamps,
+  passDates,
+  writeDate,
+  writeOffset,
+  writeTime,
+  writeTimestamp,
+} from "./dates";
 export { scanFixed } from "./fixed";
 export { checkFloats, writeShortFloat } from "./floats";
 export { frameLines, frameRows } from "./frame";
