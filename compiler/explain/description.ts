@@ -1,6 +1,8 @@
 // A plan as plain data: what `explain` prints as JSON, and what the report page, Mermaid and OpenLineage are made from.
 // Each `run` field is there only if the plan was run.
+
 import type { Blocking } from "../../runtime/plan/plan.js";
+import type { RowCounts } from "../../runtime/plan/row-counts.js";
 
 /** A plan as plain data, which `explain` gives with `format: "json"`. */
 export interface PlanDescription {
@@ -123,14 +125,7 @@ export interface StepDescription {
   readonly outputs: readonly OutputDescription[];
   /** For a destination: the columns that it is given to store. */
   readonly stores?: readonly ColumnDescription[];
-  readonly run?: {
-    readonly rowsIn: number;
-    readonly rowsOut: number;
-    readonly filtered: number;
-    readonly rejected: number;
-    readonly merged: number;
-    readonly added: number;
-  };
+  readonly run?: RowCounts;
 }
 
 export interface InputDescription {

@@ -9,24 +9,14 @@ import type { Stages } from "../../runtime/execution/stages.js";
 import type { Tallies } from "../../runtime/execution/tallies.js";
 import { APPLIED_OUTCOMES } from "../../runtime/plan/dimension.js";
 import { type StepId, type StepInfo, TALLIES } from "../../runtime/plan/plan.js";
+import type { RowCounts } from "../../runtime/plan/row-counts.js";
 
 /**
  * What became of one step's rows: `rowsIn + added = rowsOut + filtered + rejected + merged`.
  */
-export interface StepReport {
+export interface StepReport extends RowCounts {
   readonly name: string;
   readonly kind: string;
-  readonly rowsIn: number;
-  /** Rows passed on by any output but `errors`, or written. */
-  readonly rowsOut: number;
-  /** Rows left out on purpose: by a filter, a sample, an inner join or `discard`, or as blank lines. */
-  readonly filtered: number;
-  /** Rows sent to `errors`. */
-  readonly rejected: number;
-  /** Rows that were folded into a group, a set or a distinct row that an earlier row began. */
-  readonly merged: number;
-  /** Rows that it made beyond one for each that came in, as a join or an unpivot does. */
-  readonly added: number;
   /** Rows by output: `main`, `noMatch`, `errors`, or a split's cases. */
   readonly outputs: Readonly<Record<string, number>>;
   /** For a load of a dimension: how many of its rows were `new`, `unchanged`, `type1`, `type2`, `inferred` or `deleted`. */
