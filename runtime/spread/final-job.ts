@@ -3,9 +3,9 @@
 import type { Bindings } from "../execution/flow-run.js";
 import type { Fillers, Pass, Stages } from "../execution/stages.js";
 import type { Replay } from "../plan/spread.js";
+import type { SpilledBlock } from "../spill/spill-file.js";
 import { replayed } from "./staged-chunks.js";
 import type { StagedWork } from "./staged-work.js";
-import type { StagedBlock } from "./staging-file.js";
 
 /** The stages that ran elsewhere need no operator here. */
 export function operatorsOfFinalJob({ plan, spread }: StagedWork): NonNullable<Bindings["operatorFor"]> {
@@ -51,7 +51,7 @@ async function* replayedWithProgress(work: StagedWork, from: Replay, origin: str
   const blocks = files.flatMap(({ index }) => index.chunks).flatMap((chunk) => chunk.blocks);
   const totalBytes = blocks.reduce((sum, [channel, { size }]) => sum + (channels.has(channel) ? size : 0), 0);
   const progress = { step: `gather ${origin}`, rows: 0, bytes: 0, totalBytes };
-  const onRead = (read: readonly StagedBlock[]) => {
+  const onRead = (read: readonly SpilledBlock[]) => {
     for (const { count, size } of read)
       [progress.rows, progress.bytes] = [progress.rows + count, progress.bytes + size];
     work.context.onProgress?.({ ...progress });

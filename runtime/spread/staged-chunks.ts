@@ -4,8 +4,9 @@ import type { Block } from "../batch/block.js";
 import type { Filler } from "../execution/phase-run.js";
 import type { Operator } from "../operators/operator.js";
 import type { Replay } from "../plan/spread.js";
+import type { SpilledBlock } from "../spill/spill-file.js";
 import type { StagedWork } from "./staged-work.js";
-import type { StagedBlock, StagingReader, StagingWriter } from "./staging-file.js";
+import type { StagingReader, StagingWriter } from "./staging-file.js";
 
 /** Writes whatever a leg's stages have left of each chunk. */
 export function chunkKeeper(staging: StagingWriter): Operator {
@@ -30,11 +31,11 @@ export async function* replayed(
   { context: { heap }, plan }: StagedWork,
   files: readonly StagingReader[],
   replay: Replay,
-  { onRead, isLastUse }: { onRead?(blocks: readonly StagedBlock[]): void; isLastUse?: boolean } = {},
+  { onRead, isLastUse }: { onRead?(blocks: readonly SpilledBlock[]): void; isLastUse?: boolean } = {},
 ): AsyncGenerator<Filler> {
   const readers = new Map(replay.readers);
   for (const staged of files) {
-    staged.hold();
+    staged.file.hold();
     try {
       for (const { file, openRow, failure, blocks } of readers.size > 0 ? staged.index.chunks : []) {
         const wanted = blocks.filter(([channel]) => readers.has(channel));
@@ -47,7 +48,7 @@ export async function* replayed(
         };
       }
     } finally {
-      staged.release(isLastUse);
+      staged.file.release(isLastUse);
     }
     const { error } = staged.index;
     // Its step's line is that of this machine's copy of the pipeline.

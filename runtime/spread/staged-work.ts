@@ -7,13 +7,7 @@ import type { AggregateOperator } from "../operators/aggregate/aggregate.js";
 import type { Demand } from "../operators/operator.js";
 import type { Plan } from "../plan/plan.js";
 import type { SpreadPlan } from "../plan/spread.js";
-import { blocksIn, StagingReader } from "./staging-file.js";
-
-/** The attempt at a job that counts. */
-export interface StagedJob {
-  readonly path: string;
-  readonly bytes: number;
-}
+import { blocksIn, type StagedJob, StagingReader } from "./staging-file.js";
 
 /** A chunk's sequence is a 32-bit integer. */
 const SEQUENCES = 2 ** 31;
@@ -45,7 +39,7 @@ export class StagedWork {
     const all = this.#done[leg] ?? [];
     const files: StagingReader[] = [];
     for (const staged of job === undefined ? all : [all[job]]) {
-      if (!this.#opened.has(staged)) this.#opened.set(staged, await StagingReader.open(staged.path, staged.bytes));
+      if (!this.#opened.has(staged)) this.#opened.set(staged, await StagingReader.open(staged));
       files.push(this.#opened.get(staged) as StagingReader);
     }
     return files;

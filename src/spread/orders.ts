@@ -9,8 +9,8 @@ import type { Bindings } from "../../runtime/execution/flow-run.js";
 import type { StepId } from "../../runtime/plan/plan.js";
 import type { SpreadPlan } from "../../runtime/plan/spread.js";
 import type { LegPart } from "../../runtime/spread/leg-job.js";
-import type { StagedJob } from "../../runtime/spread/staged-work.js";
-import { SHARED_FILE_MODE, stagingFailed } from "../../runtime/spread/staging-file.js";
+import { failStaging, SHARED_FILE_MODE } from "../../runtime/spread/shared-files.js";
+import type { StagedJob } from "../../runtime/spread/staging-file.js";
 import type { Portable } from "../../runtime/values/portable.js";
 
 export interface JobData {
@@ -61,7 +61,7 @@ export interface OrdersOf {
     flow: FlowSetting;
     jobs: readonly LegAssignment[];
     done: readonly (readonly StagedJob[] | undefined)[];
-    result: StagedJob & { isStopped: boolean; progress: JobProgress };
+    result: { staged: StagedJob; isStopped: boolean; progress: JobProgress };
   };
   program: { setting: Setting; jobs: readonly [null]; result: null };
 }
@@ -77,14 +77,10 @@ export interface JobProgress {
   readonly bytes: number;
 }
 
-const fail = (cause: Error): never => {
-  throw stagingFailed(cause);
-};
-
 export const writeShared = (path: string, value: unknown): Promise<void> =>
-  writeFile(path, serialize(value), { mode: SHARED_FILE_MODE }).catch(fail);
+  writeFile(path, serialize(value), { mode: SHARED_FILE_MODE }).catch(failStaging);
 
-export const readShared = <Value>(path: string): Promise<Value> => readFile(path).then(deserialize).catch(fail);
+export const readShared = <Value>(path: string): Promise<Value> => readFile(path).then(deserialize).catch(failStaging);
 
 /** An error's words can quote rows, so a job that fails leaves them here, and tells Redis only its code. */
 export const errorFileOf = ({ orders, index }: Pick<JobData, "orders" | "index">): string => `${orders}-${index}.error`;

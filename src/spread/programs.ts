@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Diagnostic, diagnosticOf, RowfuseError, RunError } from "../../dsl/errors.js";
 import type { Operation } from "../../dsl/workflow/actions.js";
-import { stagingFailed } from "../../runtime/spread/staging-file.js";
+import { stagingFailed } from "../../runtime/spread/shared-files.js";
 import { type OperationContext, prepareOperation } from "../../runtime/workflow/operations/operation.js";
 import type { TaskPlan } from "../../runtime/workflow/plan.js";
 import type { Resolver } from "../../runtime/workflow/values/resolver.js";

@@ -2,7 +2,7 @@
 import { mkdir, readdir, rename, rm, rmdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { isOwnerDead, newOwnerId, ownerIdPattern } from "../../runtime/commit/owner-id.js";
-import { stagingFailed } from "../../runtime/spread/staging-file.js";
+import { stagingFailed } from "../../runtime/spread/shared-files.js";
 
 export const DEFAULT_SHARED = ".rowfuse";
 const FOLDER_MODE = 0o770;

@@ -7,7 +7,8 @@ import { asStep } from "../../runtime/execution/step-errors.js";
 import type { SourceConnector } from "../../runtime/plan/connectors.js";
 import { isReplay, type Leg } from "../../runtime/plan/spread.js";
 import { operatorsOfFinalJob, runFinalJob } from "../../runtime/spread/final-job.js";
-import { type StagedJob, StagedWork } from "../../runtime/spread/staged-work.js";
+import { StagedWork } from "../../runtime/spread/staged-work.js";
+import type { StagedJob } from "../../runtime/spread/staging-file.js";
 import { pathOfEndpoint } from "../../runtime/workflow/targets.js";
 import type { FlowJob, PlannedFlow } from "../run/flow-job.js";
 import type { RunOptions } from "../run/options.js";
@@ -110,7 +111,7 @@ export class SpreadFlow {
     if (from !== "origin") return some(this.#buckets);
     if (kind === "sort") {
       const runs = feeds.flatMap((feed) => (feed.stage === origin ? (this.#done[feed.leg] ?? []) : []));
-      return some(this.#jobsFor(runs.reduce((sum, { bytes }) => sum + bytes, 0)));
+      return some(this.#jobsFor(runs.reduce((sum, { shuffledBytes }) => sum + shuffledBytes, 0)));
     }
     if (kind !== "source") return some(1);
     const shares = await asStep(plan.steps[steps[0]], () => this.#sharesOf(steps[0]));
@@ -159,10 +160,15 @@ export class SpreadFlow {
   /** Workers go by a file's size and modification time, which are all that machines are sure to agree on. */
   async #requireSameFiles(jobs: readonly LegAssignment[]): Promise<void> {
     const { plan } = this.#spread.compiled;
+    const checked = new Set<string>();
     for (const { leg, files = [] } of jobs) {
       const { origin } = plan.phases[this.#spread.spread.legs[leg].phase];
       await asStep(plan.steps[plan.stages[origin].steps[0]], async () => {
-        for (const file of files) if (await hasChanged(file)) throw changed(file);
+        for (const file of files) {
+          const key = `${leg} ${file.path}`;
+          if (!checked.has(key) && (await hasChanged(file))) throw changed(file);
+          checked.add(key);
+        }
       });
     }
   }
@@ -173,7 +179,7 @@ export class SpreadFlow {
       const result = results.get(index);
       if (result === undefined)
         throw new RunError({ code: "job_failed", reason: "A job was removed from its queue before it was done." });
-      this.#done[leg] = [...(this.#done[leg] ?? []), { path: result.path, bytes: result.bytes }];
+      this.#done[leg] = [...(this.#done[leg] ?? []), result.staged];
       if (!result.isStopped) continue;
       this.#lastPhase = legs[leg].phase;
       return;

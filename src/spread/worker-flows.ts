@@ -69,13 +69,13 @@ export class WorkerFlows {
       for (const [id, connector] of sources)
         sources.set(id, await asStep(plan.steps[id], () => readerOf(connector, files, context)));
       const path = `${attempt.orders}-${attempt.index}-${randomUUID()}`;
-      const staging = await StagingWriter.create(context.heap, path);
+      const staging = new StagingWriter(context.heap, path);
       try {
         const work = new StagedWork(context, plan, flow.spread, done);
         const outcome = await new LegJob(work, part, { ...bindings, sources }, staging).run();
         const error = outcome.error && attempt.values.inputs.secrets.maskError(new RunError(outcome.error));
-        const bytes = await staging.finish({ ...outcome, error: error && diagnosticOf(error) });
-        return { path, bytes, isStopped: error !== undefined, progress };
+        const staged = await staging.finish({ ...outcome, error: error && diagnosticOf(error) });
+        return { staged, isStopped: error !== undefined, progress };
       } finally {
         await staging.close();
       }

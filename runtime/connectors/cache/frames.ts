@@ -10,7 +10,7 @@ const WORD = 4;
 const HEAD = 3 * WORD;
 
 /** Each checksum goes on from the one before, so that a frame that is lost, repeated or moved is noticed too. */
-function checksumOf(bytes: Uint8Array, previous: number): number {
+export function checksumOf(bytes: Uint8Array, previous: number): number {
   // Importing "node:zlib" would load it, and streams, on every start.
   return process.getBuiltinModule("node:zlib").crc32(bytes, previous);
 }
@@ -23,27 +23,33 @@ function words(...values: number[]): Buffer {
 
 /** Makes a file's pieces, which must be stored in the order they were made. */
 export class FrameWriter {
-  #checksum = 0;
+  /** Of all its bytes so far. */
+  checksum = 0;
 
   preamble({ magic, version }: StoredFormat): Uint8Array {
-    return this.#sealed(Buffer.concat([magic, words(version)]));
+    return Buffer.concat([this.counted(Buffer.concat([magic, words(version)])), this.seal()]);
   }
 
   frame(body: Uint8Array, rows: number): Uint8Array {
-    return this.#sealed(words(body.length, rows), body);
+    return Buffer.concat([this.head(body.length, rows), this.counted(body), this.seal()]);
   }
 
   endMarker(): Uint8Array {
-    return this.#sealed(words(0, 0));
+    return this.head(0, 0);
   }
 
-  #sealed(...parts: Uint8Array[]): Uint8Array {
-    return Buffer.concat(
-      parts.flatMap((part) => {
-        this.#checksum = checksumOf(part, this.#checksum);
-        return [part, words(this.#checksum)];
-      }),
-    );
+  /** Starts a frame whose body is not to be copied. Its parts are then `counted`, and followed by a `seal`. */
+  head(length: number, rows: number): Uint8Array {
+    return Buffer.concat([this.counted(words(length, rows)), this.seal()]);
+  }
+
+  counted(part: Uint8Array): Uint8Array {
+    this.checksum = checksumOf(part, this.checksum);
+    return part;
+  }
+
+  seal(): Uint8Array {
+    return words(this.checksum);
   }
 }
 
