@@ -8,7 +8,7 @@ import { assignmentsOf, setBySql } from "./check-reads.js";
 import type { Outline } from "./outline.js";
 import { partsOf, readsOf, sourcesIn } from "./settings.js";
 
-const SECRET_SETTINGS = ["password", "passphrase", "privateKey", "accessToken", "repointedTo"];
+export const SECRET_SETTINGS = ["password", "passphrase", "privateKey", "accessToken", "repointedTo"];
 
 /** A value on its way into a variable, or into a child workflow's parameter. */
 interface Flow {

@@ -30,6 +30,8 @@ export interface ScriptRequest {
   readonly language: Language;
   /** Whether it is to be one transaction, if it can. The caller commits that. */
   readonly isAtomic: boolean;
+  /** Called first if it is not. */
+  beforeEffects?(): Promise<void>;
 }
 
 export interface ScriptResult {
@@ -53,6 +55,7 @@ export async function execute(database: Database, request: ScriptRequest): Promi
   );
   const mayWrite = !onlyReads || database.dialect.ifWritten !== undefined;
   const lender = request.isAtomic && mayWrite && !batches.some(standsAlone) ? database.transaction : database;
+  if (lender === database) await request.beforeEffects?.();
   try {
     for (const { statement } of opening) await database.use((connection) => connection.run(statement));
     return await lender.use((connection) => runBatches(connection, batches, request));

@@ -7,10 +7,11 @@ import type { Checkpoint } from "./checkpoint/checkpoint.js";
 import type { Outcome } from "./checkpoint/progress.js";
 import type { Row } from "./checkpoint/slots.js";
 import type { DestinationTurns } from "./destination-turns.js";
-import type { Perform } from "./operations/operation.js";
+import type { OperationContext } from "./operations/operation.js";
 import type { Overwrites } from "./overwrites.js";
 import type { TaskPlan } from "./plan.js";
 import type { Admission, Ending } from "./precedence.js";
+import type { StatementContext } from "./statement.js";
 import type { TaskRun } from "./task-run.js";
 import type { Turns } from "./turns.js";
 import type { Resolver } from "./values/resolver.js";
@@ -47,11 +48,23 @@ export interface FlowRequest {
 /** Called once a flow is prepared, and nothing is committed. */
 export type BeforeCommit = (countOf: (step: object) => number, file: PreparedFile | undefined) => Promise<void>;
 
+/** The work of a script, a statement or an operation, with all that it needs of its workflow. */
+export interface Errand {
+  readonly plan: TaskPlan;
+  readonly values: Resolver;
+  readonly context: OperationContext;
+  /** What earlier tries have claimed. */
+  readonly claims: ReadonlySet<string>;
+  readonly statement?: StatementContext & { readonly database: Database };
+  /** Does it in this process. */
+  perform(context: OperationContext): Promise<unknown>;
+}
+
 /** What takes the compiler, and so is done in `src/run`. */
 export interface Services {
   runFlow(plan: TaskPlan, request: FlowRequest, beforeCommit: BeforeCommit): Promise<void>;
-  /** What does an operation on another machine, if one is to. */
-  delegate(plan: TaskPlan<"operation">, values: Resolver): Perform | undefined;
+  /** Does it here or on another machine, and gives its results. */
+  doErrand(errand: Errand): Promise<unknown>;
   readRows(source: Endpoint, request: FlowRequest): Promise<readonly Row[]>;
   /** @param shared The databases of the transaction that it is in. */
   databasesOf(values: Resolver, shared?: Map<string, Database>): DatabaseSet;

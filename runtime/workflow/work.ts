@@ -1,32 +1,23 @@
 // The tasks that are no containers.
-import { setTimeout } from "node:timers/promises";
-import type { Columns } from "../../dsl/columns/columns.js";
 import { RunError } from "../../dsl/errors.js";
 import type { Assignment } from "../../dsl/workflow/actions.js";
-import { schemaOf } from "../../dsl/workflow/arguments.js";
 import { Ref, WHOLE_NUMBER } from "../../dsl/workflow/ref.js";
-import type { ScriptContext } from "../../dsl/workflow/script-task.js";
 import type { Database } from "../databases/database.js";
-import { execute } from "../databases/execute.js";
 import { type Fetched, valueOfFetched } from "../databases/script-variables.js";
-import { resolved } from "../databases/statement.js";
-import { languageOf } from "../databases/transact/transact.js";
-import { untilAborted } from "../execution/step-errors.js";
 import { problemOf } from "../values/problem.js";
-import { intendCommit } from "./checkpoint/recording.js";
+import { intendCommit, newCommitId, recordIntent } from "./checkpoint/recording.js";
 import type { Row } from "./checkpoint/slots.js";
-import type { DatabaseSet } from "./job.js";
+import type { DatabaseSet, Errand } from "./job.js";
 import { noteSettingAside } from "./loops.js";
 import { keepRows } from "./memories.js";
 import { contextOf, prepareOperation } from "./operations/operation.js";
 import type { TaskPlan } from "./plan.js";
+import { runScript } from "./script.js";
+import { runStatement, type StatementContext } from "./statement.js";
 import { pathOfEndpoint, targetOf } from "./targets.js";
 import type { TaskRun } from "./task-run.js";
 import { flowRequestOf, withDatabases } from "./task-turns.js";
 import { typed } from "./values/inputs.js";
-
-/** How long a script that has been told to stop is waited for. */
-const GRACE_MILLISECONDS = 1000;
 
 export async function doWork(task: TaskRun): Promise<void> {
   const { action } = task.plan;
@@ -35,18 +26,21 @@ export async function doWork(task: TaskRun): Promise<void> {
     case "set":
       return task.scope.assign(action, task.changes);
     case "script":
-      return giveResults(task, await runScript(task));
+      return giveResults(task, await doErrand(task, (context) => runScript(action, task.scope, context)));
     case "dataFlow":
       return withDatabases(task, (databases) => runFlow(task, databases));
     case "execute":
       return withDatabases(task, async (databases) => runSql(task, await databases.of(action.database)));
-    case "operation": {
+    case "operation":
       if (action.removes) await noteSettingAside(task);
-      const perform = await prepareOperation(action, task.scope);
-      const elsewhere = task.job.services.delegate(task.plan as TaskPlan<"operation">, task.scope);
-      return giveResults(task, await (elsewhere ?? perform)(contextOf(task)));
-    }
+      return giveResults(task, await doErrand(task, await prepareOperation(action, task.scope)));
   }
+}
+
+function doErrand(task: TaskRun, perform: Errand["perform"], statement?: Errand["statement"]): Promise<unknown> {
+  const { plan, scope, job } = task;
+  const { claims } = scope.place.progress;
+  return job.services.doErrand({ plan, values: scope, context: contextOf(task), claims, statement, perform });
 }
 
 function giveResults({ plan: { action }, scope, changes }: TaskRun, results: unknown): void {
@@ -61,26 +55,6 @@ function giveResults({ plan: { action }, scope, changes }: TaskRun, results: unk
       throw new RunError({ code, reason: `The result ${JSON.stringify(name)} does not fit its type. ${reason}` });
     }
   }
-}
-
-async function runScript(task: TaskRun): Promise<unknown> {
-  const { using, run } = (task.plan as TaskPlan<"script">).action;
-  const { signal, folder, log, warn } = contextOf(task);
-  const context: ScriptContext = {
-    signal,
-    cwd: folder,
-    log: (message) => log(String(message)),
-    warn: (message) => warn(String(message)),
-  };
-  const running = (async () => run(task.scope.resolveAll(using) as never, context as never))();
-  return untilAborted(running, signal).catch(async (error) => {
-    const waiting = new AbortController();
-    await Promise.race([running, setTimeout(GRACE_MILLISECONDS, undefined, { signal: waiting.signal })]).catch(
-      () => {},
-    );
-    waiting.abort();
-    throw error;
-  });
 }
 
 function runFlow(task: TaskRun, databases: DatabaseSet): Promise<void> {
@@ -102,30 +76,26 @@ function runFlow(task: TaskRun, databases: DatabaseSet): Promise<void> {
 }
 
 async function runSql(task: TaskRun, database: Database): Promise<void> {
-  const { scope, plan, conditions } = task;
-  const { statement, gives, into, sets = [], database: spec, results = [] } = (plan as TaskPlan<"execute">).action;
-  const language = languageOf(spec);
-  // As in SSIS, the statements of a `connection()` commit as they run.
-  const commitsAsItRuns = language.isTransact && database.shared === undefined;
-  const request = {
-    statement: resolved(statement, (setting) => scope.resolve(setting)),
-    gives: into ? ("rows" as const) : gives,
-    columns: into ? schemaOf(runSql, into.columns as Columns) : results,
-    sets,
-    language,
-    isAtomic: plan.controls.transaction !== "outside" && !commitsAsItRuns,
+  const [plan, scope, commitId] = [task.plan as TaskPlan<"execute">, task.scope, newCommitId(task)];
+  const { into } = plan.action;
+  let accepted: { readonly rows: readonly Row[]; unset(): void } | undefined;
+  const context: StatementContext = {
+    signal: task.conditions.signal,
+    commitId,
+    async accept({ rows, fetched }, mark) {
+      if (into === undefined) giveResults(task, rows[0]);
+      else keepRows(task, into, rows);
+      accepted = { rows, unset: setVariables(task, fetched) };
+      if (mark !== undefined) await recordIntent(task, commitId as string, new Map([[mark, scope]]));
+    },
   };
-  const { rows, fetched } = await untilAborted(execute(database, request), conditions.signal);
-  if (into === undefined) giveResults(task, rows[0]);
-  else keepRows(task, into, rows);
-  const unset = setVariables(task, fetched);
   try {
-    if (database.transaction.hasBegun) await commitScript(task, database);
+    await doErrand(task, () => runStatement(plan, scope, database, context), { ...context, database });
   } catch (error) {
-    unset();
+    accepted?.unset();
     throw error;
   }
-  if (into !== undefined) into.holder.value = rows;
+  if (into !== undefined) into.holder.value = accepted?.rows;
 }
 
 /** Sets all or none. Gives the function that puts their old values back. */
@@ -139,12 +109,4 @@ function setVariables({ scope, changes }: TaskRun, fetched: readonly Fetched[]):
   };
   assign(after);
   return () => assign(before);
-}
-
-async function commitScript(task: TaskRun, database: Database): Promise<void> {
-  await untilAborted(database.transaction.prepare(), task.conditions.signal);
-  await intendCommit(task, new Map([[database, task.scope]]));
-  await database.transaction.commit().catch(({ reason }: RunError) => {
-    throw new RunError({ code: "commit_failed", reason: `The statement cannot be committed. ${reason}` });
-  });
 }

@@ -18,7 +18,7 @@ import type { RunOptions } from "../run/options.js";
 import type { FlowResult } from "../run/report.js";
 import { checkWorkflow } from "../run/workflow/check-workflow.js";
 import { graphOfItems } from "../run/workflow/flows.js";
-import { shapedSinks } from "../run/workflow/shaped-flow.js";
+import { fieldsOf } from "../run/workflow/table-fields.js";
 import { type Choice, chooseFlow, stepNamesOf } from "./choose-flow.js";
 import { firstPassOf } from "./first-pass.js";
 import { type DryRun, harmless, runDry } from "./harmless.js";
@@ -123,5 +123,5 @@ async function sinksOf(
   if (action.shapedBy === undefined) return action.sinks;
   const databases = new Databases(surroundings);
   const request = { values: surroundings.parameters, databases, signal: signal ?? new AbortController().signal };
-  return shapedSinks(action.shapedBy, request).finally(() => databases.close());
+  return action.shapedBy.sinksFor(await fieldsOf(action.shapedBy.table, request).finally(() => databases.close()));
 }

@@ -1,6 +1,7 @@
 // One run of one data flow, by itself or in a workflow, and what may be put around it.
 import type { Compiled, Facts } from "../../compiler/compile.js";
 import type { Graph } from "../../compiler/graph/graph.js";
+import type { TableField } from "../../dsl/workflow/actions.js";
 import type { ExecutionContext } from "../../runtime/execution/context.js";
 import { type Bindings, FlowRun, type RunSteps } from "../../runtime/execution/flow-run.js";
 import type { Stages } from "../../runtime/execution/stages.js";
@@ -13,8 +14,8 @@ export interface FlowJob {
   /** The names from the workflow down to its task. */
   readonly task: string;
   readonly graph: Graph;
-  /** Set if its graph was built when its task started, so that no other process has it. */
-  readonly isShaped?: boolean;
+  /** Set if its graph was built when its task started, from a table's fields. */
+  readonly shape?: { readonly declared: Graph; readonly fields: readonly TableField[] };
   readonly surroundings: Surroundings;
   /** For each tap and each open viewer. */
   readonly watchers?: ReadonlyMap<StepId, Watcher>;

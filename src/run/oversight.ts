@@ -1,9 +1,10 @@
 // What a run does beside its work, if it is asked to. Each part is loaded only then.
+import type { Outline } from "../../compiler/workflow/outline.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import { allInOrder } from "../../runtime/execution/step-errors.js";
 import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { Secrets } from "../../runtime/values/secrets.js";
-import type { Services } from "../../runtime/workflow/job.js";
+import type { Errand } from "../../runtime/workflow/job.js";
 import type { Overseer } from "./flow-job.js";
 import { flagOf, type RunOptions } from "./options.js";
 import type { WorkflowReport } from "./workflow/workflow-report.js";
@@ -33,8 +34,8 @@ export interface Ending {
 
 export interface Oversight {
   readonly oversee: Overseer;
-  /** What does an operation on another machine, if one is to. */
-  readonly delegate?: Services["delegate"];
+  /** Has an errand done, on another machine if it can be. */
+  delegate?(errand: Errand, outline: Outline): Promise<unknown>;
   /** How many more tasks may work at once than this machine alone would let. */
   readonly moreAtOnce?: number;
   /** Called once, however the run ended. */

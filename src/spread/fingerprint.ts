@@ -2,19 +2,18 @@
 import build from "embedded:build";
 import { shapeOfCallback } from "../../compiler/callbacks/callback-shape.js";
 import type { Callback, Graph, Step } from "../../compiler/graph/graph.js";
+import { SECRET_SETTINGS } from "../../compiler/workflow/secrecy.js";
 import { settingsOfFlow, sourcesIn } from "../../compiler/workflow/settings.js";
 import { Endpoint } from "../../dsl/endpoints/endpoint.js";
-import type { Operation } from "../../dsl/workflow/actions.js";
 import { labelOfRef, Ref, type RefSource } from "../../dsl/workflow/ref.js";
 import { LOGIN, MASK } from "../../runtime/values/secrets.js";
 import { declarationOf, hashOf, settingsOfEndpoint } from "../run/hash-value.js";
+import { analysisOf, type ErrandPlan, refsOfErrand, settingsOfErrand } from "./errands/errand-settings.js";
 
 /** Both sides list a task's Refs in this order, and name them by their places. */
 export const refsOfFlow = ({ steps, ...graph }: Graph): RefSource[] => [
   ...sourcesIn(settingsOfFlow({ ...graph, steps: steps.filter(({ kind }) => kind !== "tap") })),
 ];
-
-export const refsOfProgram = (program: Operation): RefSource[] => [...sourcesIn(program.settings())];
 
 export function fingerprintOfFlow(graph: Graph): string {
   // Case and collation come from the engine's Unicode and locale data.
@@ -24,8 +23,27 @@ export function fingerprintOfFlow(graph: Graph): string {
   );
 }
 
-export const fingerprintOfProgram = (program: Operation): string =>
-  fingerprintOf(program.settings(), refsOfProgram(program));
+/** Passwords are left out, as a hash of one could be guessed at. */
+export function fingerprintOfErrand(plan: ErrandPlan): string {
+  const { action, controls } = plan;
+  const { own, login = {} } = settingsOfErrand(plan);
+  const places = Object.entries(login).flatMap(([name, setting]) =>
+    SECRET_SETTINGS.includes(name) && !(setting instanceof Ref)
+      ? []
+      : [[name, typeof setting === "string" ? setting.replace(LOGIN, MASK) : setting]],
+  );
+  const text = action.kind === "script" ? analysisOf(action).text : undefined;
+  const asked = action.kind === "execute" && [
+    action.database.dialect,
+    action.gives,
+    action.sets?.map(({ column }) => column),
+    controls.transaction,
+  ];
+  return fingerprintOf(
+    [action.kind, own, places, action.results, text && shapeOfCallback(text), asked],
+    refsOfErrand(plan),
+  );
+}
 
 function fingerprintOf(declared: unknown, refs: readonly RefSource[]): string {
   const places = new Map(refs.map((source, index) => [source, index]));

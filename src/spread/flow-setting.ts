@@ -4,11 +4,11 @@ import type { FlowJob, PlannedFlow } from "../run/flow-job.js";
 import type { RunOptions } from "../run/options.js";
 import { refsOfFlow } from "./fingerprint.js";
 import type { FlowSetting } from "./orders.js";
-import { isGivenValues, refsOfSource, valuesOf } from "./shipping.js";
+import { isGivenValues, placeOfDatabase, refsOfSource, valuesOf } from "./shipping.js";
 
 /** It has the values of only those steps that workers run. */
 export function settingOfFlow(
-  { graph: { steps }, surroundings: { parameters, folder } }: FlowJob,
+  { graph: { steps }, surroundings: { parameters, folder }, shape }: FlowJob,
   { facts, bindings }: PlannedFlow,
   { graph, compiled: { plan }, spread, compiling }: Spread & Pick<FlowSetting, "compiling">,
   { chunkSize, fastPath, mapPaths = {} }: RunOptions,
@@ -20,7 +20,7 @@ export function settingOfFlow(
   const none = toPortable({}, () => undefined);
   const sessions = sources.flatMap(({ id }) => {
     const database = bindings.sources.get(id)?.session?.database;
-    return database === undefined ? [] : [[id, database] as const];
+    return database === undefined ? [] : [[id, placeOfDatabase(database)] as const];
   });
   return {
     folder,
@@ -33,6 +33,7 @@ export function settingOfFlow(
     taps: graph.taps,
     hasOpenViewers: graph.hasOpenViewers,
     pinned: graph.pinned,
+    fields: shape?.fields,
     facts,
     compiling,
     tuning: { chunkSize, fastPath },

@@ -4,6 +4,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { deserialize, serialize } from "node:v8";
 import type { Facts } from "../../compiler/compile.js";
 import type { Graph } from "../../compiler/graph/graph.js";
+import type { TableField } from "../../dsl/workflow/actions.js";
 import type { InputFile } from "../../runtime/connectors/input-files.js";
 import type { Bindings } from "../../runtime/execution/flow-run.js";
 import type { StepId } from "../../runtime/plan/plan.js";
@@ -12,6 +13,7 @@ import type { LegPart } from "../../runtime/spread/leg-job.js";
 import { failStaging, SHARED_FILE_MODE } from "../../runtime/spread/shared-files.js";
 import type { StagedJob } from "../../runtime/spread/staging-file.js";
 import type { Portable } from "../../runtime/values/portable.js";
+import type { Briefing } from "./errands/letters.js";
 
 export interface JobData {
   readonly orders: string;
@@ -37,6 +39,8 @@ export interface FlowSetting
   extends Setting,
     Pick<Bindings, "usings" | "startTime">,
     Pick<Graph, "taps" | "hasOpenViewers" | "pinned"> {
+  /** For a flow that is built from a table's columns. */
+  readonly fields: readonly TableField[] | undefined;
   readonly facts: Facts;
   readonly compiling: { readonly optimize: boolean; readonly memoryLimit: number };
   readonly tuning: { readonly chunkSize?: number | string; readonly fastPath?: boolean };
@@ -63,7 +67,7 @@ export interface OrdersOf {
     done: readonly (readonly StagedJob[] | undefined)[];
     result: { staged: StagedJob; isStopped: boolean; progress: JobProgress };
   };
-  program: { setting: Setting; jobs: readonly [null]; result: null };
+  task: { setting: Setting; jobs: readonly [Briefing]; result: string };
 }
 
 export type JobKind = keyof OrdersOf;

@@ -1,6 +1,8 @@
 // Which values may go to workers, and so which steps may. A secret never goes: a worker has its own login to a database,
 // and a step that needs any other secret stays here, since nothing could show that a worker's was the same.
+import { hostname } from "node:os";
 import type { Graph, Step } from "../../compiler/graph/graph.js";
+import { SECRET_SETTINGS } from "../../compiler/workflow/secrecy.js";
 import { optionsOfEndpoint, sourcesIn } from "../../compiler/workflow/settings.js";
 import type { DatabaseSpec, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import { Ref, type RefSource } from "../../dsl/workflow/ref.js";
@@ -12,12 +14,24 @@ import { isInMemory } from "../../runtime/workflow/memories.js";
 import { isDevice, pathOfEndpoint } from "../../runtime/workflow/targets.js";
 import type { Inputs } from "../../runtime/workflow/values/inputs.js";
 import { Resolver } from "../../runtime/workflow/values/resolver.js";
+import type { Login } from "./errands/errand-settings.js";
+
+const LOOPBACK = /(^|[\s/@[])(localhost|127(\.\d+){3}|::1)(?![\w.-])|^PostgreSQL \//i;
 
 /** A worker can work these out for itself. */
 const ANYWHERE = ["param", "env", "path", "text", "windowsPath", "fileText", "computed"];
 
 export const readsSecret = (settings: unknown, { inputs }: Resolver): boolean =>
   [...sourcesIn(settings)].some((source) => inputs.secrecy.isSecret(source));
+
+/** A value that nobody called sensitive may still have a password in it. */
+export const holdsSecret = (settings: unknown, values: Resolver): boolean =>
+  [...sourcesIn(settings)].some((source) => {
+    const value = "parts" in source || source.kind === "computed" ? "" : values.resolve(new Ref(source));
+    return (
+      typeof value === "string" && (value.replace(LOGIN, MASK) !== value || values.inputs.secrets.areSurelyIn(value))
+    );
+  });
 
 export function whyHere(
   { id, kind, using, behavior }: Step,
@@ -44,12 +58,8 @@ export function whyHere(
     )
   )
     return "another step may change its database";
-  const login = "database" in endpoint ? [...sourcesIn(endpoint.database.settings())] : [];
-  const isOnlyHere = (source: RefSource) =>
-    !ANYWHERE.includes(source.kind) && !placesOf(endpoint, values).includes(source);
-  return readsSecret(ownSettingsOf(endpoint), values) || login.some(isOnlyHere)
-    ? "it reads a sensitive value"
-    : undefined;
+  const isLoginHere = "database" in endpoint && isLoginOnlyHere(endpoint.database.settings(), values);
+  return readsSecret(ownSettingsOf(endpoint), values) || isLoginHere ? "it reads a sensitive value" : undefined;
 }
 
 /** Every later step has the values of a `.using()`, but only some look at them. */
@@ -65,25 +75,34 @@ const ownSettingsOf = (endpoint: EndpointSpec) => [
 
 const NO_DATABASE: DatabaseSpec = { dialect: "sqlite", settings: () => ({ connection: "" }) };
 
-/** The Refs in a database's address that have nothing of a login in them. */
-function placesOf(endpoint: EndpointSpec, values: Resolver): RefSource[] {
-  if (!("database" in endpoint)) return [];
-  const { dialect, settings } = endpoint.database;
-  const { connection, repointedTo } = settings() as { connection: unknown; repointedTo?: unknown };
-  return [...sourcesIn([connection, repointedTo])].filter((source) => {
+/** The Refs in a login that only say where and who, and so may go to workers. */
+export function placesIn(login: Login, values: Resolver, isFile = false): RefSource[] {
+  const settings = Object.entries(login).filter(([name]) => name === "repointedTo" || !SECRET_SETTINGS.includes(name));
+  return [...sourcesIn(settings)].filter((source) => {
     const isMadeOfOthers = "parts" in source || source.kind === "computed" || source.kind === "fileText";
-    if (isMadeOfOthers || readsSecret(new Ref(source), values) || (source.kind === "env" && dialect !== "sqlite"))
-      return false;
-    const text = String(values.resolve(new Ref(source)));
-    return text.replace(LOGIN, MASK) === text;
+    if (isMadeOfOthers || readsSecret(new Ref(source), values) || (source.kind === "env" && !isFile)) return false;
+    return !holdsSecret(new Ref(source), values);
   });
 }
 
+/** Whether a worker can neither be sent some part of a login nor work it out. */
+export const isLoginOnlyHere = (login: Login, values: Resolver): boolean =>
+  [...sourcesIn(login)].some((source) => !ANYWHERE.includes(source.kind) && !placesIn(login, values).includes(source));
+
 /** The Refs whose values a worker needs, to read a source. */
-export const refsOfSource = (endpoint: EndpointSpec, values: Resolver): RefSource[] => [
-  ...sourcesIn(ownSettingsOf(endpoint)),
-  ...placesOf(endpoint, values),
-];
+export function refsOfSource(endpoint: EndpointSpec, values: Resolver): RefSource[] {
+  const database = "database" in endpoint ? endpoint.database : NO_DATABASE;
+  return [
+    ...sourcesIn(ownSettingsOf(endpoint)),
+    ...placesIn(database.settings(), values, database.dialect === "sqlite"),
+  ];
+}
+
+/** Which database it is, in words that are the same on two machines only if that is. */
+export const placeOfDatabase = (title: string): string => (isLoopback(title) ? `${title} on ${hostname()}` : title);
+
+/** Such an address means another server on each machine. */
+export const isLoopback = (address: string): boolean => LOOPBACK.test(address);
 
 export function valuesOf(
   wanted: readonly RefSource[],

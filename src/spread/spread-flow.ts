@@ -61,7 +61,7 @@ export class SpreadFlow {
     this.#spread = spread;
     this.#venue = venue;
     this.#flow = settingOfFlow(job, planned, spread, venue.options);
-    this.#fingerprint = fingerprintOfFlow(job.graph);
+    this.#fingerprint = fingerprintOfFlow(job.shape?.declared ?? job.graph);
     const bytes = [...planned.facts.endpoints.values()].reduce((sum, facts) => sum + (facts.bytes ?? 0), 0);
     this.#buckets = Math.min(MOST_BUCKETS, Math.max(venue.workers, this.#jobsFor(bytes)));
   }

@@ -1,4 +1,4 @@
-// The option `redis`. The workflow itself runs here as ever, and hands its data flows' legs and its programs to workers.
+// The option `redis`. The workflow itself runs here as ever, and hands its data flows' legs and its independent tasks to workers.
 import { resolve } from "node:path";
 import type { Task } from "../../dsl/workflow/task.js";
 import { invalidOption } from "../../runtime/values/invalid-option.js";
@@ -6,8 +6,10 @@ import type { FlowJob, PlannedFlow } from "../run/flow-job.js";
 import type { RunOptions } from "../run/options.js";
 import type { Oversight } from "../run/oversight.js";
 import { Cluster } from "./cluster.js";
+import { whyAlwaysHere, whyHereNow } from "./errands/confinement.js";
+import type { ErrandPlan } from "./errands/errand-settings.js";
+import { sendErrand } from "./errands/send-errand.js";
 import { jobSizeFor, planSpread } from "./plan-spread.js";
-import { isForWorkers, runElsewhere } from "./programs.js";
 import { connect } from "./redis.js";
 import { DEFAULT_SHARED, RunFolder } from "./run-folder.js";
 import { SpreadFlow } from "./spread-flow.js";
@@ -23,6 +25,7 @@ export async function spreadRun(task: Task, options: RunOptions): Promise<Oversi
   const cluster = new Cluster(await connect(options.redis), queue, folder.id);
   const workers = await cluster.countWorkers();
   const clearing = folder.clearAbandoned().then((ids) => cluster.forget(ids));
+  const confinements = new Map<ErrandPlan, Promise<string | undefined>>();
 
   function execute(job: FlowJob, planned: PlannedFlow) {
     const spread = planSpread(job, planned, planned.context.memoryLimit, options);
@@ -34,11 +37,13 @@ export async function spreadRun(task: Task, options: RunOptions): Promise<Oversi
   return {
     // One to be at work on, and one that is being planned or committed here.
     moreAtOnce: 2 * workers,
-    oversee: (job, perform) => perform(job.isShaped ? job : { ...job, execute: (planned) => execute(job, planned) }),
-    delegate: (plan, values) =>
-      isForWorkers(plan, values)
-        ? (context) => folder.use((own) => runElsewhere(plan.action, values, context, { cluster, folder: own }))
-        : undefined,
+    oversee: (job, perform) => perform({ ...job, execute: (planned) => execute(job, planned) }),
+    async delegate(errand, outline) {
+      const plan = errand.plan as ErrandPlan;
+      if (!confinements.has(plan)) confinements.set(plan, whyAlwaysHere(plan, outline));
+      if ((await confinements.get(plan)) ?? whyHereNow(plan, errand.values)) return errand.perform(errand.context);
+      return folder.use((own) => sendErrand(errand, cluster, own));
+    },
     async end() {
       await clearing;
       await Promise.all([folder.remove(), cluster.close()]);

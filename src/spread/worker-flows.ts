@@ -20,6 +20,7 @@ import { bind } from "../run/bind.js";
 import { Databases } from "../run/databases.js";
 import { type RunOptions, tuningOf } from "../run/options.js";
 import type { FlowSetting, JobProgress, Orders, OrdersOf, SharedFile } from "./orders.js";
+import { placeOfDatabase } from "./shipping.js";
 
 export interface Attempt {
   readonly graph: Graph;
@@ -155,9 +156,10 @@ async function requireSame(
   database: string | undefined,
   files: readonly SharedFile[],
 ): Promise<void> {
-  const own = connector?.session?.database;
+  const own = connector?.session && placeOfDatabase(connector.session.database);
   if (own !== database) {
-    const hint = "Give the worker the same connection, by its environment, --param or --connection.";
+    const hint =
+      "Give the worker the same connection, by its environment, --param or --connection, with a host that is not a loopback address.";
     throw new RunError({
       code: "source_differs",
       reason: `Its connection leads to ${own}, and the run's to ${database}.`,

@@ -1,18 +1,22 @@
 // A worker: takes one job at a time from a queue, for the tasks of the pipeline that it has loaded.
 import { access } from "node:fs/promises";
+import { buildGraph } from "../../compiler/graph/build-graph.js";
 import type { Graph } from "../../compiler/graph/graph.js";
+import { Outline } from "../../compiler/workflow/outline.js";
 import { planTasks } from "../../compiler/workflow/plan-tasks.js";
+import { findSecrets } from "../../compiler/workflow/secrecy.js";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
-import type { Action, Operation } from "../../dsl/workflow/actions.js";
+import type { Action } from "../../dsl/workflow/actions.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import type { Secrets } from "../../runtime/values/secrets.js";
-import { plansIn } from "../../runtime/workflow/plan.js";
+import type { TaskPlan } from "../../runtime/workflow/plan.js";
 import { inputsOf } from "../run/inputs.js";
 import type { RunOptions } from "../run/options.js";
-import { fingerprintOfFlow, fingerprintOfProgram, refsOfFlow, refsOfProgram } from "./fingerprint.js";
+import { ErrandAttempt } from "./errands/do-errand.js";
+import { type ErrandPlan, isErrand, refsOfErrand } from "./errands/errand-settings.js";
+import { fingerprintOfErrand, fingerprintOfFlow, refsOfFlow } from "./fingerprint.js";
 import { leaveError, refusalOf } from "./job-errors.js";
-import { type JobData, type JobProgress, type Orders, readShared } from "./orders.js";
-import { runProgram } from "./programs.js";
+import { type FlowSetting, type JobData, type JobProgress, type Orders, readShared } from "./orders.js";
 import { connect, queueNameOf } from "./redis.js";
 import { ShippedValues } from "./shipping.js";
 import { type TakerEvent, takeJobs, type Verdict } from "./taker.js";
@@ -31,14 +35,12 @@ export interface WorkerOptions extends Pick<RunOptions, "redis" | "queue" | "thr
 /** Resolves once it has stopped. */
 export async function serve(task: Task, options: WorkerOptions): Promise<void> {
   const { redis, queue = task.name, stallMilliseconds, signal, log, ...own } = options;
-  const graphs = new Map<Action, Graph>();
-  const plans = [...plansIn(planTasks(task, graphs))];
-  const tasks = new Map<string, { path: string; graph?: Graph; program?: Operation }>();
-  for (const { action, path } of plans) {
-    const graph = graphs.get(action);
-    if (graph !== undefined) tasks.set(fingerprintOfFlow(graph), { path, graph });
-    if (action.kind === "operation" && action.family === "process")
-      tasks.set(fingerprintOfProgram(action), { path, program: action });
+  const { outline, secrecy } = outlineOf(task);
+  const tasks = new Map<string, TaskPlan>();
+  for (const plan of outline.plans) {
+    const graph = outline.graphs.get(plan.action);
+    if (graph !== undefined) tasks.set(fingerprintOfFlow(graph), plan);
+    if (isErrand(plan)) tasks.set(fingerprintOfErrand(plan), plan);
   }
   const flows = new WorkerFlows(own);
   // This says at once if Redis or a package is missing. The jobs come by a connection that never gives up.
@@ -53,21 +55,19 @@ export async function serve(task: Task, options: WorkerOptions): Promise<void> {
     if (found === undefined) return { refusal: refusalOf("plan_mismatch"), isFinal: true };
     const orders = await readShared<Orders>(data.orders).catch(() => undefined);
     if (orders === undefined) return { refusal: refusalOf("not_shared"), isFinal: true };
-    const { graph, program } = found;
     const { signal, onProgress, stop } = attend(data.orders, report);
     let secrets: Secrets | undefined;
     try {
-      const { folder, mapPaths, values: shipped } = orders.kind === "program" ? orders.setting : orders.flow;
-      const inputs = inputsOf(task.name, { params: own.params, cwd: folder, mapPaths });
+      const { folder, mapPaths, values: shipped } = orders.kind === "task" ? orders.setting : orders.flow;
+      const inputs = inputsOf(task.name, { params: own.params, cwd: folder, mapPaths }, secrecy);
       secrets = inputs.secrets;
-      const values = new ShippedValues(
-        inputs,
-        graph ? refsOfFlow(graph) : refsOfProgram(program as Operation),
-        shipped,
-      );
-      const attempt = { ...data, graph: graph as Graph, values, signal, onProgress };
-      if (orders.kind === "program")
-        return { result: await runProgram(program as Operation, values, data.orders, { folder, signal }) };
+      if (orders.kind === "task") {
+        const values = new ShippedValues(inputs, refsOfErrand(found as ErrandPlan), shipped);
+        return { result: await new ErrandAttempt(found as ErrandPlan, values, orders, data.orders, signal).run() };
+      }
+      const graph = graphOf(found as TaskPlan<"dataFlow">, orders.flow, outline);
+      const values = new ShippedValues(inputs, refsOfFlow(graph), shipped);
+      const attempt = { ...data, graph, values, signal, onProgress };
       return {
         result: await (orders.kind === "survey" ? flows.survey(orders, attempt) : flows.runLeg(orders, attempt)),
       };
@@ -103,6 +103,19 @@ export async function serve(task: Task, options: WorkerOptions): Promise<void> {
     perform,
     onEvent,
   }).finally(() => flows.close());
+}
+
+/** It is not checked as a workflow, since no more than one task of it is run at a time. */
+function outlineOf(task: Task) {
+  const graphs = new Map<Action, Graph>();
+  const outline = new Outline(planTasks(task, graphs), graphs);
+  return { outline, secrecy: findSecrets(outline) };
+}
+
+function graphOf({ action }: TaskPlan<"dataFlow">, { fields }: FlowSetting, { graphs }: Outline): Graph {
+  return fields && action.shapedBy
+    ? buildGraph(action.name, action.shapedBy.sinksFor(fields))
+    : (graphs.get(action) as Graph);
 }
 
 const isWithdrawn = (orders: string): Promise<boolean> =>

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { copyFileSync, readdirSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { csv, dataFlow, explain, run, source, t } from "rowfuse";
+import { collect, csv, dataFlow, explain, raw, run, source, t } from "rowfuse";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { freePort } from "../../scripts/free-port.js";
 import { startCluster } from "../../scripts/redis-cluster.js";
@@ -12,7 +12,17 @@ import { ROOT, rowfuse, shell } from "../src/command.js";
 import { folderWith } from "../support/folder.js";
 import { countsOf } from "../support/oracle/agreement.js";
 import { randomSource } from "../support/random-pipeline.js";
-import { failing, lingering, mixed, nightly, program, programSaid, readers, secretive } from "./workers/scenes.ts";
+import {
+  failing,
+  lingering,
+  mixed,
+  nightly,
+  program,
+  programSaid,
+  readers,
+  secretive,
+  sorted,
+} from "./workers/scenes.ts";
 
 const SCENES = "test/services/workers/scenes.ts";
 const numbers = (first, last) => `n\n${Array.from({ length: last - first + 1 }, (_, n) => `${first + n}\n`).join("")}`;
@@ -127,6 +137,41 @@ describe("byte ranges", () => {
       (await expectSame(readers.footer, { "in/a.csv": `id,note\n${tidy(7).join("\n")}\ntotal\n` }, { jobSize: 100 }))
         .jobs,
     ).toBe(1);
+  });
+});
+
+describe("a sort's runs", () => {
+  /** Calls `act` with the shuffle files once the jobs that make them are done. */
+  function sortedWith(act) {
+    const folder = folderWith({ "in.csv": numbers(1, 2000) });
+    let paths: string[] | undefined;
+    function onProgress({ step, rows }) {
+      if (paths !== undefined || !step.startsWith("source") || rows < 2000) return;
+      paths = folder.list().flatMap((name) => (name.endsWith(".raw") ? join(folder.cwd, name) : []));
+      act(paths);
+    }
+    return { ...folder, running: run(sorted, onWorkers({ cwd: folder.cwd, jobSize: 3000, onProgress })) };
+  }
+
+  it("pass through raw files, with a row for each batch", async () => {
+    const { cwd } = folderWith();
+    await sortedWith((paths) => paths.map((path, index) => copyFileSync(path, join(cwd, `${index}.raw`)))).running;
+    const batches = await collect(source(raw("*.raw", { lane: t.string(), batch: t.bytes() })), { cwd });
+    expect([readdirSync(cwd).length, new Set(batches.map(({ lane }) => lane)).size]).toEqual([3, 1]);
+    expect(batches.reduce((sum, { batch }) => sum + batch.length, 0)).toBeGreaterThan(2000 * 8);
+  });
+
+  it("are refused if the shared folder has changed a bit of them", async () => {
+    const { running, list } = sortedWith(([path]) => {
+      const bytes = readFileSync(path);
+      bytes[bytes.length - 20] ^= 1;
+      writeFileSync(path, bytes);
+    });
+    await expect(running).rejects.toMatchObject({
+      code: "staging_failed",
+      reason: expect.stringContaining("checksum"),
+    });
+    expect(list()).toEqual(["in.csv"]);
   });
 });
 

@@ -61,6 +61,8 @@ const ODBC: Dialect = {
   },
 };
 
+const SECRET_KEY = /pwd|pass|secret|token|key/;
+
 export async function odbcDriver({ connection, user, password }: ConnectionSettings): Promise<Driver> {
   const pairs = pairsOf(connection);
   const login = Object.entries({ UID: user, PWD: password }).filter(([, value]) => value !== undefined) as [
@@ -79,12 +81,13 @@ export async function odbcDriver({ connection, user, password }: ConnectionSetti
     dialect: ODBC,
     identity: connectionString,
     // There is no telling where a data source leads.
-    place: ["", connectionString],
-    secrets: [
-      connection,
-      password ?? "",
-      ...pairs.filter(([key]) => /pwd|pass|secret|token|key/.test(key)).map(([, value]) => value),
+    place: [
+      "",
+      pairsOf(connectionString)
+        .flatMap(([key, value]) => (SECRET_KEY.test(key) ? [] : `${key}=${value}`))
+        .join(";"),
     ],
+    secrets: [connection, password ?? "", ...pairs.filter(([key]) => SECRET_KEY.test(key)).map(([, value]) => value)],
     connect: async () => new OdbcSession(await odbc.connect({ connectionString, fetchArray: true })),
   };
 }

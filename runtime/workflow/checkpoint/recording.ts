@@ -8,6 +8,7 @@ import { climb, hasEndHandlers } from "../events.js";
 import { isContainer } from "../plan.js";
 import type { TaskRun } from "../task-run.js";
 import type { Scope } from "../values/scope.js";
+import type { Checkpoint } from "./checkpoint.js";
 import type { Commit } from "./format.js";
 import type { Finished, Progress } from "./progress.js";
 
@@ -63,6 +64,24 @@ export function restore(task: TaskRun, { outcome, errors = 0 }: Finished): void 
   for (let count = 0; count < errors && task.outer !== undefined; count++) climb(task.outer, error);
 }
 
+/** A mark that is in a database's transaction, or for want of a `table` is not. */
+export interface Mark {
+  readonly title: string;
+  readonly table: readonly string[] | undefined;
+}
+
+/** What to call a task's next commit, if its checkpoint is to hear of that. */
+export function newCommitId({ job, conditions, scope }: TaskRun): string | undefined {
+  if (job.checkpoint === undefined || conditions.records !== "all") return undefined;
+  return `${scope.inputs.execution.id} ${crypto.randomUUID()}`;
+}
+
+/** Undefined if the transaction has written nothing. */
+export async function markOf(database: Database, id: string, index: number): Promise<Mark | undefined> {
+  if (!(await hasWritten(database))) return undefined;
+  return { title: database.title, table: await markCommit(database, `${id} ${index}`) };
+}
+
 /**
  * Called when all is prepared. It puts a mark in each database's transaction, and tells the checkpoint of the marks
  * and of a file's identity. If the run dies now, the next can see whether the commit took place.
@@ -72,19 +91,28 @@ export async function intendCommit(
   open: ReadonlyMap<Database, Scope>,
   file?: PreparedFile,
 ): Promise<void> {
-  const {
-    job: { checkpoint },
-    conditions,
-    scope,
-  } = task;
-  if (checkpoint === undefined || conditions.records !== "all") return;
-  const { secrets, execution } = scope.inputs;
-  const id = `${execution.id} ${crypto.randomUUID()}`;
-  const databases: Commit["databases"][number][] = [];
+  const id = newCommitId(task);
+  if (id === undefined) return;
+  const marks = new Map<Mark, Scope>();
   for (const [database, user] of open) {
-    if (!(await untilAborted(hasWritten(database), conditions.signal))) continue;
-    const title = secrets.mask(database.title);
-    const table = await untilAborted(markCommit(database, `${id} ${databases.length}`), conditions.signal);
+    const mark = await untilAborted(markOf(database, id, marks.size), task.conditions.signal);
+    if (mark !== undefined) marks.set(mark, user);
+  }
+  await recordIntent(task, id, marks, file);
+}
+
+/** @param marks Each with the task whose settings lead to its database. */
+export async function recordIntent(
+  task: TaskRun,
+  id: string,
+  marks: ReadonlyMap<Mark, Scope>,
+  file?: PreparedFile,
+): Promise<void> {
+  const [checkpoint, scope] = [task.job.checkpoint as Checkpoint, task.scope];
+  const { secrets } = scope.inputs;
+  const databases: Commit["databases"][number][] = [];
+  for (const [{ table, ...mark }, user] of marks) {
+    const title = secrets.mask(mark.title);
     if (table === undefined && !checkpoint.marked.has(title)) {
       const consequence = "If the run is killed during a commit, --resume will not know whether that took place.";
       task.warn("no_ledger", `The table ${LEDGER} cannot be made or written in ${title}. ${consequence}`);

@@ -28,8 +28,8 @@ export interface OperationContext {
   /** Notes that this task is about to make something, so that a retry or a resumed run can tell that it is its own. */
   claim(name: string): Promise<void>;
   hasClaimed(name: string): boolean;
-  /** Call before writing a file. It throws if that would replace what another pass of a loop wrote. */
-  willWrite(file: string, exists: boolean): void;
+  /** Call before writing a file. It fails if that would replace what another pass of a loop wrote. */
+  willWrite(file: string, exists: boolean): Promise<void>;
 }
 
 /** Does the work, and gives the task's results. It throws a RunError. */
@@ -61,7 +61,7 @@ export function contextOf(task: TaskRun): OperationContext {
     signal: conditions.signal,
     log: (message) => task.emit({ type: "message", message }),
     warn: (message) => task.warn("warning", message),
-    willWrite: (file, exists) =>
+    willWrite: async (file, exists) =>
       job.overwrites.check(scope, (task.plan as TaskPlan<"operation">).action.target, file, { exists }),
     conceal: (secret) => secrets.add(secret),
     async claim(name) {

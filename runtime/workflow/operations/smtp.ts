@@ -102,7 +102,9 @@ function plainLoginError({ host, port }: Server): RunError {
 function failureOf(error: SMTPConnection.SMTPError, { host, port }: Server, isInHandshake: boolean): RunError {
   const failure = (code: string, what: string, hint: string) => {
     const detail = printable(error.message.trim() || String(error.code));
-    return new RunError({ code, reason: `The mail server ${host}:${port} ${what}: ${detail}`, hint });
+    // Only the system's own errors are sure to hold nothing of the login.
+    const cause = error.syscall === undefined ? undefined : error;
+    return new RunError({ code, reason: `The mail server ${host}:${port} ${what}: ${detail}`, hint }, { cause });
   };
   if (error.code === "EAUTH") return failure("login_failed", "refused the login", "Check the user and the password.");
   if (error.code === "EENVELOPE" || error.code === "EMESSAGE")

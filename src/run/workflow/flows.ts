@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { buildGraph, type GraphOptions } from "../../../compiler/graph/build-graph.js";
 import type { Graph } from "../../../compiler/graph/graph.js";
-import type { Graphs } from "../../../compiler/workflow/settings.js";
+import type { Outline } from "../../../compiler/workflow/outline.js";
 import { Endpoint } from "../../../dsl/endpoints/endpoint.js";
 import { FlowBuilder, linkOf } from "../../../dsl/flow/flow-builder.js";
 import { source } from "../../../dsl/flow/source.js";
@@ -14,8 +14,7 @@ import type { Stages } from "../../../runtime/execution/stages.js";
 import { untilAborted } from "../../../runtime/execution/step-errors.js";
 import { TALLIES } from "../../../runtime/plan/plan.js";
 import type { Row } from "../../../runtime/workflow/checkpoint/slots.js";
-import type { BeforeCommit, FlowRequest, Services } from "../../../runtime/workflow/job.js";
-import type { Perform } from "../../../runtime/workflow/operations/operation.js";
+import type { BeforeCommit, Errand, FlowRequest, Services } from "../../../runtime/workflow/job.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import { bind } from "../bind.js";
@@ -28,13 +27,13 @@ import { pathsOf, recover } from "../recover.js";
 import { countAt, type FlowResult } from "../report.js";
 import type { EventStream } from "./event-stream.js";
 import { PlanCache } from "./plan-cache.js";
-import { shapedSinks } from "./shaped-flow.js";
+import { fieldsOf } from "./table-fields.js";
 
 /** Past this much input, code that V8 has specialised for one run makes up for being compiled again. */
 const SMALL_INPUT_BYTES = 16 * 2 ** 20;
 
 export interface Setup {
-  readonly graphs: Graphs;
+  readonly outline: Outline;
   readonly options: RunOptions;
   readonly folder: string;
   readonly events: EventStream;
@@ -68,19 +67,20 @@ export class Flows implements Services {
   }
 
   async runFlow(plan: TaskPlan, request: FlowRequest, beforeCommit: BeforeCommit): Promise<void> {
-    const { graphs, events, oversight, rewrite } = this.#setup;
+    const { outline, events, oversight, rewrite } = this.#setup;
     const { name, shapedBy } = (plan as TaskPlan<"dataFlow">).action;
-    const graph = shapedBy
-      ? buildGraph(name, await shapedSinks(shapedBy, request), { rewrite })
-      : (graphs.get(plan.action) as Graph);
-    const job = { ...this.#jobOf(plan.path, graph, request), isShaped: shapedBy !== undefined };
+    const declared = outline.graphs.get(plan.action) as Graph;
+    const fields = shapedBy && (await fieldsOf(shapedBy.table, request));
+    const graph = shapedBy && fields ? buildGraph(name, shapedBy.sinksFor(fields), { rewrite }) : declared;
+    const job = { ...this.#jobOf(plan.path, graph, request), shape: fields && { declared, fields } };
     const result = await oversight.oversee(job, (given) => this.#run(given, request, beforeCommit));
     if (result.skipped) await beforeCommit((owner) => countAt(graph, result, owner) as number, undefined);
     events.addFlow(plan, result);
   }
 
-  delegate(plan: TaskPlan<"operation">, values: Resolver): Perform | undefined {
-    return this.#setup.oversight.delegate?.(plan, values);
+  doErrand(errand: Errand): Promise<unknown> {
+    const { oversight, outline } = this.#setup;
+    return oversight.delegate?.(errand, outline) ?? errand.perform(errand.context);
   }
 
   async readRows(endpoint: Endpoint, request: FlowRequest): Promise<Row[]> {

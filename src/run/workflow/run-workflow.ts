@@ -68,7 +68,7 @@ async function perform(
   const checkpoint = name === false ? undefined : await Checkpoint.lock(name, resolve(folder, name), fsync);
   const { controller, release } = linkedTo(settings.flows.signal);
   const events = new EventStream(outline.plans, { secrets: inputs.secrets, onEvent, stop: () => controller.abort() });
-  const services = new Flows({ graphs: outline.graphs, options: settings.flows, folder, events, ...around });
+  const services = new Flows({ outline, options: settings.flows, folder, events, ...around });
   const job: Job = {
     services,
     parameters: parameters.bound,

@@ -49,6 +49,8 @@ export const failing = dataFlow("failing", [
   numbers().to(sqlite("dw.db").table("kept", { create: true })),
 ]);
 
+export const sorted = dataFlow("sorted", [numbers().sort({ column: "n", direction: "desc" }).to(csv("out.csv"))]);
+
 export const mixed = (() => {
   let seen = 0;
   const names = source(rows([{ n: 1, name: "one" }], { n: t.int(), name: t.string() }));
@@ -137,6 +139,7 @@ export const nightly = workflow("nightly", [
 export default workflow("scenes", [
   ...Object.values(readers),
   failing,
+  sorted,
   mixed.task,
   slow,
   program,

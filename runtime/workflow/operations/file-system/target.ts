@@ -46,7 +46,7 @@ export class Target {
   /** Fails unless a file, or a folder, may take its place. */
   async check(isFolder: boolean, overwrite: boolean): Promise<void> {
     const { path, existing } = this;
-    if (overwrite && !isFolder) this.#context.willWrite(path, existing !== undefined && !this.isOwn);
+    if (overwrite && !isFolder) await this.#context.willWrite(path, existing !== undefined && !this.isOwn);
     if (existing === undefined || this.isOwn) return;
     const fits = isFolder ? existing.isDirectory() : existing.isFile() || existing.isSymbolicLink();
     if (!fits) throw wrongKind(path, existing, `A ${isFolder ? "folder" : "file"} cannot take its place.`);

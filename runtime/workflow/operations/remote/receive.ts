@@ -39,7 +39,7 @@ export async function receive(session: Session, transfer: Transfer, context: Ope
     const download = { ...transfer, source, target, listedSize: size };
     const existing = await fingerprint(target).catch(unwritable(target));
     if (existing !== null && received.has(existing)) throw sameLocalName(target);
-    if (transfer.overwrite) context.willWrite(target, existing !== null);
+    if (transfer.overwrite) await context.willWrite(target, existing !== null);
     if (existing === null || transfer.overwrite) await fetchFile(session, download, context);
     else await keepOwnCopy(session, download, existing, context);
     received.add(await fingerprint(target));

@@ -74,7 +74,7 @@ async function sendOnce(session: Session, upload: Upload, context: OperationCont
     if (context.hasClaimed(renaming) && (await haveSameBytes(session, target, file.path))) return context.claim(sent);
     throw fileExists(target, TAKEN);
   }
-  if (overwrite) context.willWrite(`${upload.server}/${target}`, (await session.sizeOf(target)) !== undefined);
+  if (overwrite) await context.willWrite(`${upload.server}/${target}`, (await session.sizeOf(target)) !== undefined);
   onUpload();
   const source = createReadStream(file.path, { highWaterMark: CHUNK_BYTES }).on("error", () => {});
   try {

@@ -1,6 +1,6 @@
-// Builds a data flow whose columns are a table's, when its task starts.
-import type { Link } from "../../../dsl/steps/nodes.js";
-import type { TableField, TableShape } from "../../../dsl/workflow/actions.js";
+// For a data flow whose columns are a table's, and which is built when its task starts.
+import type { TableSpec } from "../../../dsl/endpoints/endpoint.js";
+import type { TableField } from "../../../dsl/workflow/actions.js";
 import { TEXT } from "../../../dsl/workflow/ref.js";
 import { isIdentity } from "../../../runtime/databases/load-plan.js";
 import { describeRelation } from "../../../runtime/databases/relation.js";
@@ -9,20 +9,16 @@ import type { FlowRequest } from "../../../runtime/workflow/job.js";
 import type { Databases } from "../databases.js";
 import { flagOf } from "../options.js";
 
-export async function shapedSinks(
-  { table, sinksFor }: TableShape,
-  request: Omit<FlowRequest, "memoryShare">,
-): Promise<readonly Link[]> {
+export async function fieldsOf(table: TableSpec, request: Omit<FlowRequest, "memoryShare">): Promise<TableField[]> {
   const databases = request.databases as Databases;
   const database = await databases.of(table.database);
   const origin = databases.originOf(table);
   const describing = database.probe((connection) => describeRelation(connection, origin));
   const { columns = [] } = await untilAborted(describing, request.signal);
   const keepsIdentity = flagOf("keepIdentity", request.values.resolve(table.options.keepIdentity) ?? false);
-  const fields = columns.map((column): TableField => {
+  return columns.map((column): TableField => {
     const isIgnored = column.isComputed === true || (isIdentity(column, origin.language) && !keepsIdentity);
     // Any field may be empty. It is for the table to refuse that null, or to put its default there.
     return { name: column.name, type: { ...(isIgnored ? TEXT : column.type), nullable: true }, isIgnored };
   });
-  return sinksFor(fields);
 }

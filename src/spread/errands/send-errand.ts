@@ -1,0 +1,122 @@
+// A script, a statement or an operation as a job. However often BullMQ delivers it, only one attempt has any effect:
+// the first that asks to.
+import { unlink } from "node:fs/promises";
+import { join } from "node:path";
+import { sourcesIn } from "../../../compiler/workflow/settings.js";
+import { RunError } from "../../../dsl/errors.js";
+import type { ActionOf } from "../../../dsl/workflow/actions.js";
+import { fromPortable } from "../../../runtime/values/portable.js";
+import type { Row } from "../../../runtime/workflow/checkpoint/slots.js";
+import type { Errand } from "../../../runtime/workflow/job.js";
+import type { Cluster } from "../cluster.js";
+import { fingerprintOfErrand } from "../fingerprint.js";
+import { type Orders, writeShared } from "../orders.js";
+import { placesIn, valuesOf } from "../shipping.js";
+import { type ErrandPlan, refsOfErrand, settingsOfErrand, variablesSetBy } from "./errand-settings.js";
+import { landmarksOf } from "./landmarks.js";
+import type { Ending, Letter } from "./letters.js";
+import { Inbox } from "./mailbox.js";
+
+/** Enough for a worker to notice, to ask a program to end, and then to make it. */
+const STOPPING_MILLISECONDS = 7000;
+/** An attempt that BullMQ has given up may only have been slow. */
+const LINGERING_MILLISECONDS = 2000;
+
+const IN_DOUBT = {
+  code: "in_doubt",
+  reason: "A worker began to make this task's changes, and then died or stopped answering. It was not started again.",
+  hint: "Find out what it did. If it can safely run twice, give the task a retry.",
+};
+
+/** @param folder The task's own, in the shared folder. */
+export async function sendErrand(errand: Errand, cluster: Cluster, folder: string): Promise<unknown> {
+  const { values, context, claims, statement } = errand;
+  const plan = errand.plan as ErrandPlan;
+  const landmarks = await landmarksOf(plan, values, statement?.database, { folder: context.folder, shared: folder });
+  if (landmarks === undefined) return errand.perform(context);
+  const { own, login = {} } = settingsOfErrand(plan);
+  const orders = join(folder, "1");
+  await writeShared(orders, {
+    kind: "task",
+    setting: {
+      folder: context.folder,
+      mapPaths: {},
+      values: valuesOf([...sourcesIn(own), ...placesIn(login, values)], refsOfErrand(plan), values),
+    },
+    jobs: [{ landmarks, fsync: context.fsync, claims, commitId: statement?.commitId }],
+  } satisfies Orders);
+
+  const wave = { name: "task", orders, fingerprint: fingerprintOfErrand(plan), count: 1 };
+  const { worker, warnings, results, error, excuse } = await new Attempts(errand, folder).endingOf(orders, (signal) =>
+    cluster.run<string, string | undefined>({ ...wave, signal }, (attempts) => attempts.get(0)),
+  );
+  if (excuse !== undefined) {
+    context.log(`The worker ${worker} cannot do this, so it is done here: ${excuse}`);
+    return errand.perform(context);
+  }
+  for (const warning of warnings) context.warn(warning);
+  if (error !== undefined) throw new RunError(error);
+  return results && fromPortable(results);
+}
+
+class Attempts {
+  readonly #errand: Errand;
+  readonly #inbox: Inbox<Letter>;
+  readonly #endings = new Map<string, Ending>();
+  /** The one that may have effects. */
+  #chosen: string | undefined;
+  #isOpen = true;
+
+  constructor(errand: Errand, folder: string) {
+    this.#errand = errand;
+    this.#inbox = new Inbox(folder, (letter, attempt) => this.#read(letter, attempt));
+  }
+
+  /** @param submit Gives the attempt that BullMQ accepted. */
+  async endingOf(orders: string, submit: (signal: AbortSignal) => Promise<string | undefined>): Promise<Ending> {
+    const [inbox, over] = [this.#inbox, new AbortController()];
+    const { signal } = this.#errand.context;
+    const submitted = submit(AbortSignal.any([signal, over.signal])).finally(() => over.abort());
+    const [job, reading] = await Promise.allSettled([
+      submitted,
+      inbox.readUntil(() => over.signal.aborted, over.signal).finally(() => over.abort()),
+    ]);
+    this.#isOpen = false;
+    const chosen = this.#chosen;
+    if (reading.status === "rejected") throw reading.reason;
+    if (chosen === undefined) {
+      if (job.status === "rejected") throw job.reason;
+      const ending = this.#endings.get(job.value as string);
+      if (ending !== undefined) return ending;
+      throw new RunError({ code: "job_failed", reason: "A job was removed from its queue before it was done." });
+    }
+    if (job.status === "fulfilled")
+      await inbox.readUntil(() => this.#endings.has(chosen) || inbox.silentMilliseconds > LINGERING_MILLISECONDS);
+    else await this.#stop(orders, chosen);
+    const ending = this.#endings.get(chosen);
+    // What has taken effect counts, even if Redis has failed or the run is stopping.
+    if (ending !== undefined && (job.status === "fulfilled" || ending.error === undefined)) return ending;
+    throw job.status === "rejected" && (ending !== undefined || signal.aborted) ? job.reason : new RunError(IN_DOUBT);
+  }
+
+  /** Waits for it to end, as a local run does, so that no retry or later task works beside it. */
+  async #stop(orders: string, attempt: string): Promise<void> {
+    await unlink(orders).catch(() => {});
+    const deadline = performance.now() + STOPPING_MILLISECONDS;
+    await this.#inbox.readUntil(() => this.#endings.has(attempt) || performance.now() > deadline);
+  }
+
+  async #read(letter: Letter, attempt: string): Promise<void> {
+    const { plan, context, statement } = this.#errand;
+    if (letter.kind === "end") return void this.#endings.set(attempt, letter.ending);
+    if (letter.kind === "log") return context.log(letter.message);
+    if (this.#isOpen && !context.signal.aborted) this.#chosen ??= attempt;
+    if (this.#chosen !== attempt) throw new RunError(IN_DOUBT);
+    if (letter.kind === "claim") await context.claim(letter.name);
+    if (letter.kind === "willWrite") await context.willWrite(letter.file, letter.exists);
+    if (letter.kind !== "accept") return;
+    const variables = variablesSetBy(plan.action as ActionOf<"execute">);
+    const fetched = letter.fetched.map((value) => ({ ...value, variable: variables[value.variable] }));
+    await statement?.accept({ rows: fromPortable(letter.rows) as Row[], fetched }, letter.mark);
+  }
+}
