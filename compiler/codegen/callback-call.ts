@@ -7,6 +7,7 @@ import { hashKey, type KeyPart, keyInPlace, keyPartOf } from "../scalars/keys.js
 import { boxed, codecMethod, decoded, lengthOf } from "../scalars/scalar-table.js";
 import { type Code, code, functionText, join, objectLiteral } from "./code.js";
 import { expressionResult } from "./expression-call.js";
+import { recipeCall } from "./recipe-code.js";
 import { columnOf, type Row, type Value } from "./row.js";
 import { type SegmentBuilder, termsOf } from "./segment-builder.js";
 
@@ -17,6 +18,12 @@ const AS_OBJECTS: readonly Kind[] = ["decimal", "date", "time", "timestamp", "ti
  * checked result: a boolean for a condition, otherwise what a computed variable holds. It throws for a bad row.
  */
 export function callbackCall(segment: SegmentBuilder, step: Step, index: number, row: Row, type?: ColumnType): Code {
+  const { recipe } = step.calls[index];
+  const call = plainCall(segment, step, index, row, type);
+  return recipe === undefined ? call : recipeCall(segment, recipe, row, type, call);
+}
+
+function plainCall(segment: SegmentBuilder, step: Step, index: number, row: Row, type?: ColumnType): Code {
   const {
     analysis: { reads, text },
     expression,

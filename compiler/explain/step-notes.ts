@@ -38,12 +38,13 @@ function pruningNotes({ behavior, kind, live, calls, facts }: Step): string[] {
 function callbackNotes({ behavior, kind, calls }: Step, index: number): string[] {
   // A script's other hooks see no row.
   if (kind === "script" && index > 0) return [];
-  const { closureReason, cache } = calls[index];
+  const { closureReason, cache, recipe } = calls[index];
   const caseName = kind === "conditionalSplit" && Object.keys(behavior.outputs)[index];
   const subject = caseName ? `case ${JSON.stringify(branchName(caseName))} ` : "";
   const notes = [`${subject}reads ${listed(behavior.callbacks[index].analysis.reads) || "no column"}`];
   if (behavior.callbacks[index].expression) notes.push(`${subject}is an SSIS expression, compiled into the segment`);
-  if (cache?.results) notes.push(`${subject}is cached: called once for each distinct input, while inputs repeat`);
+  if (recipe) notes.push(`${subject}is worked out on bytes, and called only where that might differ`);
+  else if (cache?.results) notes.push(`${subject}is cached: called once for each distinct input, while inputs repeat`);
   if (closureReason === undefined || kind === "script" || kind === "arquero") return notes;
   // Only a captured variable can be handed over; a clock or a patched prototype cannot.
   const isVariable = closureReason.startsWith("captures") && !closureReason.includes(".prototype.");

@@ -15,6 +15,7 @@ import type {
   StepId,
 } from "../../runtime/plan/plan.js";
 import type { CallbackAnalysis } from "../callbacks/analyze-callback.js";
+import type { Recipe } from "../callbacks/text-recipe.js";
 import type { Code } from "../codegen/code.js";
 import type { Row } from "../codegen/row.js";
 import type { SegmentBuilder } from "../codegen/segment-builder.js";
@@ -175,6 +176,8 @@ export interface CallPlan {
   /** Why the callback must run on the calling thread, if it must. */
   readonly closureReason?: string;
   readonly cache?: { readonly results: boolean; readonly strings: boolean; readonly capacity: number };
+  /** How to get its result without calling it, for most rows. */
+  readonly recipe?: Recipe;
 }
 
 export type HelperKind = "table" | "unmatched" | "orderCheck" | "align" | "sorted" | "tap";

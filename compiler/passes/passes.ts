@@ -7,8 +7,17 @@ import { probeAhead } from "./probe-ahead.js";
 import { pruneUnused } from "./prune-unused.js";
 import { renderBeforeSort } from "./render-before-sort.js";
 import { useStoredOrder } from "./use-stored-order.js";
+import { workOnBytes } from "./work-on-bytes.js";
 
-const PASSES: readonly Pass[] = [useStoredOrder, pruneUnused, renderBeforeSort, cacheCallbacks, probeAhead, fuseSteps];
+const PASSES: readonly Pass[] = [
+  useStoredOrder,
+  pruneUnused,
+  renderBeforeSort,
+  cacheCallbacks,
+  workOnBytes,
+  probeAhead,
+  fuseSteps,
+];
 
 /** Runs each pass once, in order. None may change a flow's rows, their order, its rejects or its first failure. */
 export const optimize = (graph: Graph): Graph => PASSES.reduce(apply, graph);

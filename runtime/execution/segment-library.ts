@@ -106,6 +106,8 @@ export function segmentLibrary(state: SegmentState, program: Program, closures: 
     failure,
     noMatch,
     duplicateKey,
+    /** What `trim` takes off. */
+    isAsciiSpace: (byte: number) => byte === 32 || (byte >= 9 && byte <= 13),
     usingOf: (step: StepId) => fromPortable(usings[step]),
     /** Where the bytes of some text now lie, for good. */
     keepText: (text: string): Address => lasting.addCounted(text) + 4,

@@ -14,6 +14,9 @@ export interface Kernels extends VectorKernels {
   sameBytes(left: Address, right: Address, length: number): Flag;
   isAscii(start: Address, end: Address): Flag;
   copyBytes(to: Address, start: Address, end: Address): Address;
+  copyUpper(to: Address, start: Address, end: Address): Address;
+  copyLower(to: Address, start: Address, end: Address): Address;
+  hasBytes(start: Address, end: Address, part: Address, partEnd: Address): Flag;
   moveBytes(to: Address, start: Address, end: Address): void;
 
   frameRows(start: Address, end: Address, delimiter: number, lineCountAt: Address): Address;

@@ -61,7 +61,7 @@ describe("pruning", () => {
 
 describe("caching", () => {
   it("calls a deterministic, self-contained callback once for each input", async () => {
-    const flow = words(100).derive("x", t.string(), (row) => row.word.toUpperCase());
+    const flow = words(100).derive("x", t.string(), (row) => row.word.replace("same", "SAME"));
     expect(await planOf(flow)).toContain("is cached");
     expect(new Set((await rowsOf(flow)).map((row) => row.x))).toEqual(new Set(["SAME"]));
   });
@@ -179,7 +179,7 @@ describe("explain", () => {
           lookup shops.csv [partly blocking]
           derive city [non-blocking]
             reads city
-            is cached: called once for each distinct input, while inputs repeat
+            is worked out on bytes, and called only where that might differ
         Segment 3: 1 step, on the calling thread, so that closures see each row in order
           conditionalSplit [non-blocking]
             case "large" reads n

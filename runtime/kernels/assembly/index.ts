@@ -20,6 +20,7 @@ export { checkBooleans, checkNumbers, passShortNumbers, writeBoolean, writeNumbe
 export { markSpecials, scanRows } from "./scan";
 export { addUpSizes, gatherRecords, keyIsBefore, listRecords, placeAfter, sizeOfRecords, sortRecords } from "./sort";
 export { countAtPositions, findRecord, findRecords, insertRecord, insertRecords, rehash, seekRecord } from "./table";
+export { copyLower, copyUpper, hasBytes } from "./text";
 export * from "./vectors";
 export { widen } from "./widen";
 export { copyCells, writeCells, writeHex, writeText } from "./write";
