@@ -1,16 +1,10 @@
+import { SIDE_OUTPUTS } from "../../dsl/flow/step-node.js";
 import { branchName, type Link, type StepNode } from "../../dsl/steps/nodes.js";
 import { describeStep, labelOf } from "../steps/registry.js";
 import { Assembly, type Stream, type Streams } from "./assembly.js";
 import type { Graph, Step } from "./graph.js";
 import { isSameReference, isSharedReference } from "./same-reference.js";
 import { StepCheck } from "./step-check.js";
-
-/** The option that asks for each side output. */
-const OPTIONS_OF_PORTS: Readonly<Record<string, string>> = {
-  errors: "onError",
-  noMatch: "noMatch",
-  unselected: "unselected",
-};
 
 interface Built {
   readonly check: StepCheck;
@@ -121,10 +115,11 @@ export function describePort(port: string): string {
 }
 
 function refuseMissingOutput(check: StepCheck, port: string): never {
-  const option = OPTIONS_OF_PORTS[port];
+  const name = branchName(port);
+  const [option = name] = Object.entries(SIDE_OUTPUTS).find(([, output]) => output === port) ?? [];
   const hint = check.knownOptions.includes(option)
-    ? `Ask for it with { ${option}: "redirect" } on that step.`
-    : `Take .${port} straight from the step that has it, before chaining anything else.`;
+    ? `Ask for it with ${name === port ? `{ ${option}: "redirect" }` : `the option ${option}`} on that step.`
+    : `Take .${name} straight from the step that has it, before chaining anything else.`;
   return check.fail("missing_output", `It has no ${describePort(port)}.`, hint);
 }
 

@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { NodeOf, StepNode } from "../../dsl/steps/nodes.js";
+import { isAlike } from "./alike.js";
 
 export function isSharedReference(node: StepNode): node is NodeOf<"source"> {
   return node.kind === "source" && node.reference?.isShared === true;
@@ -9,7 +9,7 @@ export function isSharedReference(node: StepNode): node is NodeOf<"source"> {
 export function isSameReference(one: StepNode, other: StepNode): boolean {
   if (!isSharedReference(one) || !isSharedReference(other)) return false;
   if (one.endpoint.spec.kind === "rows") return one.endpoint === other.endpoint;
-  return isDeepStrictEqual(essenceOf(one), essenceOf(other));
+  return isAlike(essenceOf(one), essenceOf(other));
 }
 
 function essenceOf({ endpoint: { spec }, reference }: NodeOf<"source">): object {

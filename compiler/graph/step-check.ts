@@ -2,6 +2,7 @@ import type { Column, ColumnType, OnError, Schema } from "../../dsl/columns/colu
 import { DeclaredType } from "../../dsl/columns/declared-type.js";
 import { didYouMean } from "../../dsl/did-you-mean.js";
 import { CompileError } from "../../dsl/errors.js";
+import { isRecord } from "../../dsl/flow/step-node.js";
 import { Expression } from "../../dsl/steps/expression.js";
 import type { RowCallback, StepNode } from "../../dsl/steps/nodes.js";
 import { Ref } from "../../dsl/workflow/ref.js";
@@ -143,11 +144,9 @@ export class StepCheck {
 
   /** The entries of an object or a list of pairs, in the order they were written. */
   entries(named: unknown, what: string): (readonly [string, unknown])[] {
-    if (typeof named !== "object" || named === null) {
-      this.fail("invalid_argument", `Expected an object of ${what}, not ${showValue(named)}.`);
-    }
     if (Array.isArray(named))
       return named.map((pair) => [this.name(Array.isArray(pair) ? pair[0] : undefined), pair[1]]);
+    if (!isRecord(named)) this.fail("invalid_argument", `Expected an object of ${what}, not ${showValue(named)}.`);
     const entries = Object.entries(named);
     const moved = entries.length > 1 ? entries.find(([key]) => INTEGER_LIKE.test(key)) : undefined;
     if (moved !== undefined) {

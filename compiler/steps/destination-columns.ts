@@ -1,7 +1,9 @@
 // Which of a flow's columns fills each of a destination's, and how it is converted.
+
 import { describeType } from "../../dsl/columns/column-type.js";
 import { didYouMean } from "../../dsl/did-you-mean.js";
 import type { StoredOrder } from "../../dsl/endpoints/raw-spec.js";
+import { isRecord } from "../../dsl/flow/step-node.js";
 import type { GuardedColumn } from "../../runtime/plan/plan.js";
 import { isCastable } from "../../runtime/values/codecs.js";
 import { showValue } from "../../runtime/values/problem.js";
@@ -38,7 +40,7 @@ export function checkTargets(
 ): Target[] {
   const stored = only === undefined ? undefined : [only].flat().map((name) => check.column(name).name);
   const spare = [...optional, ...namesOf(check.input).filter((name) => stored?.includes(name) === false)];
-  if (map !== undefined && (typeof map !== "object" || map === null || Array.isArray(map))) {
+  if (map !== undefined && !isRecord(map)) {
     check.fail(
       "invalid_option",
       `The option map cannot be ${showValue(map)}.`,

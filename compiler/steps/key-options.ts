@@ -1,5 +1,7 @@
 // The options that several steps have for their keys.
+
 import { type Column, describeType, type Schema } from "../../dsl/columns/column-type.js";
+import { isRecord } from "../../dsl/flow/step-node.js";
 import type { Collation } from "../../dsl/steps/collation.js";
 import { EXACT_NUMBERS } from "../../runtime/values/codecs.js";
 import { COLLATION_FLAGS } from "../../runtime/values/collation.js";
@@ -16,7 +18,7 @@ export interface Pairing {
 /** Undefined for the default. Two that mean the same are the same as JSON. */
 export function checkCollation(given: unknown, check: StepCheck): Collation | undefined {
   if (given === undefined) return undefined;
-  if (typeof given !== "object" || given === null || Array.isArray(given)) {
+  if (!isRecord(given)) {
     check.fail("invalid_option", `The option collation cannot be ${showValue(given)}.`, "Write { ignoreCase: true }.");
   }
   check.options([...COLLATION_FLAGS, "locale"], given);
@@ -67,7 +69,7 @@ export function checkOrder(keys: unknown, collation: unknown, check: StepCheck, 
 export function checkPairings(given: unknown, check: StepCheck, owner: string, { isOrdered = true } = {}): Pairing[] {
   const list = typeof given === "string" ? [given] : (given ?? []);
   return check
-    .pairs(isOrdered || Array.isArray(list) ? list : Object.entries(list), "columns")
+    .pairs(!isOrdered && isRecord(list) ? Object.entries(list) : list, "columns")
     .map(([name, reference]) => ({ name, reference: check.column(reference, check.inputs[1], owner) }));
 }
 

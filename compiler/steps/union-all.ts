@@ -1,4 +1,5 @@
 import { type ColumnType, describeType, type Schema } from "../../dsl/columns/column-type.js";
+import { isRecord } from "../../dsl/flow/step-node.js";
 import type { NodeOf } from "../../dsl/steps/nodes.js";
 import { type Code, code } from "../codegen/code.js";
 import { oneOf } from "../codegen/one-of.js";
@@ -36,7 +37,7 @@ export function describeUnionAll({ options }: NodeOf<"unionAll">, check: StepChe
 /** @param map As `{ firstInputColumn: "thisInputColumn" }`. */
 function mapped(assembly: Assembly, input: Stream, map: unknown, check: StepCheck): Stream {
   const pairs = check
-    .entries(typeof map === "object" && map !== null && !Array.isArray(map) ? Object.entries(map) : map, "columns")
+    .entries(isRecord(map) ? Object.entries(map) : map, "columns")
     .map(
       ([name, from]) =>
         [

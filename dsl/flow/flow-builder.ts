@@ -17,7 +17,7 @@ import {
   type StepKind,
 } from "../steps/nodes.js";
 import { Ref, WHOLE_NUMBER } from "../workflow/ref.js";
-import { referenceTo } from "./references.js";
+import { referenceTo, refuseIncremental } from "./references.js";
 import { isRecord, namesIn, SIDE_OUTPUTS, stepNode } from "./step-node.js";
 
 type Using = Readonly<Record<string, unknown>>;
@@ -270,7 +270,7 @@ export class FlowBuilder extends Chain {
   }
 
   fuzzyLookup(reference: unknown, options: GivenOptions): FlowBuilder {
-    return this.combine(this.fuzzyLookup, "fuzzyLookup", [rowsOf(reference, this.fuzzyLookup)], options);
+    return this.combine(this.fuzzyLookup, "fuzzyLookup", [allRowsOf(reference, this.fuzzyLookup)], options);
   }
 
   fuzzyGrouping(options: GivenOptions): FlowBuilder {
@@ -283,12 +283,12 @@ export class FlowBuilder extends Chain {
 
   termExtraction(column: string, options?: GivenOptions): FlowBuilder {
     const [builder, exclude] = [this.termExtraction, options?.exclude];
-    const others = exclude instanceof Endpoint || exclude instanceof FlowBuilder ? [rowsOf(exclude, builder)] : [];
+    const others = exclude instanceof Endpoint || exclude instanceof FlowBuilder ? [allRowsOf(exclude, builder)] : [];
     return this.append(builder, "termExtraction", { column }, options, others);
   }
 
   termLookup(reference: unknown, options: GivenOptions): FlowBuilder {
-    return this.combine(this.termLookup, "termLookup", [rowsOf(reference, this.termLookup)], options);
+    return this.combine(this.termLookup, "termLookup", [allRowsOf(reference, this.termLookup)], options);
   }
 
   sqlCommand(database: unknown, write: unknown, options?: GivenOptions): FlowBuilder {
@@ -302,7 +302,7 @@ export class FlowBuilder extends Chain {
 
   slowlyChangingDimension(dimension: unknown, options: GivenOptions): Record<string, FlowBuilder> {
     const builder = this.slowlyChangingDimension;
-    const { link } = this.combine(builder, "slowlyChangingDimension", [rowsOf(dimension, builder)], options);
+    const { link } = this.combine(builder, "slowlyChangingDimension", [allRowsOf(dimension, builder)], options);
     return branchesOf(link, DIMENSION_OUTPUTS, options, this.values);
   }
 
@@ -341,6 +341,12 @@ function rowsOf(given: unknown, builder: Builder): Link {
   if (given instanceof Endpoint) return FlowBuilder.source(given, {}, new CallSite(builder)).link;
   const example = `Write .${builder.name}(csv("customers.csv", columns), { on: "customer_id" }).`;
   throw misuse(builder, `${builder.name}() takes a source or a flow as its reference.`, example);
+}
+
+/** Like `rowsOf`, for a step that takes the lack of a row to mean something. */
+function allRowsOf(given: unknown, builder: Builder): Link {
+  if (given instanceof Endpoint) refuseIncremental(given, new CallSite(builder));
+  return rowsOf(given, builder);
 }
 
 /** A flow for each name, and `errors`. */

@@ -12,20 +12,18 @@ export function referenceTo(endpoint: Endpoint, options: GivenOptions | undefine
     node: stepNode("source", { endpoint, reference }, [], {}, {}, site),
     port: "main",
   });
-  if ("state" in spec) {
-    const reason = "A lookup needs all of its reference, and this source gives only what is new.";
-    throw new CompileError({
-      code: "invalid_endpoint",
-      reason,
-      hint: "Look up in the table.",
-      location: site.location,
-    });
-  }
+  refuseIncremental(endpoint, site);
   if ("database" in spec) return sourceOf(useOf(options ?? {}, site));
   if (spec.kind !== "cache") return sourceOf({ needsOrder: false, isShared: true });
   // All lookups in one stored cache share one table.
   spec.table.link ??= { node: stepNode("cache", {}, [sourceOf()], spec.key, {}, site), port: "main" };
   return spec.table.link;
+}
+
+export function refuseIncremental({ spec }: Endpoint, site: CallSite): void {
+  if (!("state" in spec)) return;
+  const reason = "The step needs all of its reference, and this source gives only what is new.";
+  throw new CompileError({ code: "invalid_endpoint", reason, hint: "Give it the table.", location: site.location });
 }
 
 function useOf({ duplicates, cache, query }: GivenOptions, site: CallSite): ReferenceUse {

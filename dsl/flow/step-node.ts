@@ -36,7 +36,7 @@ function redirected(options: GivenOptions | undefined): GivenOptions {
 }
 
 /** An object of named values, as opposed to a list, a Map or a Set. */
-export function isRecord(value: unknown): boolean {
+export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !(Symbol.iterator in value);
 }
 

@@ -53,6 +53,10 @@ test.each([
   ["lookback cannot be 0", () => source(mark({ lookback: 0 }))],
   ["a table or a query", () => watermark("t", csv("t.csv", COLUMNS), { column: "id", state: db })],
   ["needs all of its reference", () => flow.lookup(mark(), { on: "id" })],
+  ["needs all of its reference", () => flow.fuzzyLookup(mark(), { on: "name" })],
+  ["needs all of its reference", () => flow.termLookup(mark(), { text: "name", term: "name" })],
+  ["needs all of its reference", () => flow.termExtraction("name", { exclude: mark() })],
+  ["needs all of its reference", () => flow.slowlyChangingDimension(mark(), { key: "id", type1: "name" }).new],
   ["A loop cannot", () => forEach(mark(), () => db.execute(sql`select 1`))],
   ["Another source of this flow", () => source(mark()).unionAll(source(mark()))],
   ["each would miss the other's rows", () => sequence("both", [reading("a", mark()), reading("b", mark())])],
@@ -74,4 +78,10 @@ test.each([
     return explain("action" in built ? built : dataFlow("flow", [built.discard?.() ?? built]));
   }
   await expect(plan()).rejects.toMatchObject({ name: "CompileError", reason: expect.stringContaining(words) });
+});
+
+test("names the option that gives a dimension's missing output", async () => {
+  const { type2 } = flow.slowlyChangingDimension(table, { key: "id", type1: "name" });
+  const planning = explain(dataFlow("flow", [type2.discard()]));
+  await expect(planning).rejects.toMatchObject({ hint: "Ask for it with the option type2 on that step." });
 });

@@ -1,4 +1,4 @@
-import { CompileError, cache, collect, param, rows, script, source, t } from "rowfuse";
+import { CompileError, cache, collect, csv, dataFlow, explain, param, rows, script, source, t } from "rowfuse";
 import { expect, it } from "vitest";
 import { planOf } from "./examples.js";
 
@@ -355,4 +355,17 @@ it("refuses misuse of caches", async () => {
       Give the flow before its .cache().
     "
   `);
+});
+
+it("refuses a Map or a Set in place of an object of names, which would seem empty", async () => {
+  const flow = source(rows([], { id: t.int() }));
+  const names = new Map([["id", "id"]]);
+  const ends = [
+    flow.lookup(flow, { on: "id", add: new Set(["id"]) }).discard(),
+    flow.unionAll(flow, { map: names }).discard(),
+    flow.sort("id", { collation: new Map([["ignoreCase", true]]) }).discard(),
+    flow.to(csv("out.csv"), { map: names }),
+  ];
+  for (const end of ends)
+    await expect(explain(dataFlow("flow", [end]))).rejects.toThrow(/Expected an object|cannot be/);
 });
