@@ -5,6 +5,7 @@ import { runNode } from "./run-node.js";
 /**
  * @typedef {object} Entrant
  * @property {string} contender A key of `contenders`.
+ * @property {string[]} [flags] More for its command line.
  * @property {string} folder The data it runs on.
  * @property {string} [answersFolder] The data that DuckDB gets the right answers from, if not `folder`.
  */
@@ -16,7 +17,7 @@ import { runNode } from "./run-node.js";
  * @param {import("../workloads/catalog.js").Workload} workload
  * @param {Entrant[]} entrants
  * @param {{ runs: number, measureMemory?: boolean, afterTimedRound?: () => void }} settings
- * @returns {import("./run-node.js").Sample[]} Each entrant's medians.
+ * @returns {import("./run-node.js").Sample[]} Each entrant's medians, with its last `stdout`.
  */
 export function runHeat(workload, entrants, { runs, measureMemory = true, afterTimedRound }) {
   const lanes = entrants.map((entrant) => ({ answersFolder: entrant.folder, ...entrant, samples: [] }));
@@ -29,7 +30,7 @@ export function runHeat(workload, entrants, { runs, measureMemory = true, afterT
       const { nodeArguments, runsOnce } = contenders[lane.contender];
       if (runsOnce && round < runs) continue;
       clearOutputs(lane.folder);
-      const sample = runNode(nodeArguments(workload), { cwd: lane.folder, measureMemory });
+      const sample = runNode([...nodeArguments(workload), ...(lane.flags ?? [])], { cwd: lane.folder, measureMemory });
       if (round > 0) lane.samples.push(sample);
       if (round === runs) checkAnswers(workload, lane);
       // At once, or the kernel would be writing these files to disk during the next entrant's turn.
@@ -42,6 +43,8 @@ export function runHeat(workload, entrants, { runs, measureMemory = true, afterT
   return lanes.map(({ samples }) => ({
     seconds: median(samples.map((sample) => sample.seconds)),
     peakBytes: measureMemory ? median(samples.map((sample) => sample.peakBytes)) : undefined,
+    cpuSeconds: measureMemory ? median(samples.map((sample) => sample.cpuSeconds)) : undefined,
+    stdout: samples.at(-1).stdout,
   }));
 }
 

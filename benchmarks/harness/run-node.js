@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { BenchmarkError } from "./benchmark-error.js";
 import { inBenchmarks } from "./paths.js";
 
-/** @typedef {{ seconds: number, peakBytes?: number }} Sample */
+/** @typedef {{ seconds: number, peakBytes?: number, cpuSeconds?: number }} Sample */
 
 /**
  * Runs one whole Node process and times it from launch to exit.
@@ -15,7 +15,7 @@ import { inBenchmarks } from "./paths.js";
  * @returns {Sample & { stdout: string }}
  */
 export function runNode(nodeArguments, { cwd, measureMemory = false } = {}) {
-  const preload = measureMemory ? ["--require", inBenchmarks("harness/peak-memory.cjs")] : [];
+  const preload = measureMemory ? ["--require", inBenchmarks("harness/resource-usage.cjs")] : [];
   const start = performance.now();
   const { error, status, signal, output } = spawnSync(process.execPath, [...preload, ...nodeArguments], {
     cwd,
@@ -25,10 +25,12 @@ export function runNode(nodeArguments, { cwd, measureMemory = false } = {}) {
   const seconds = (performance.now() - start) / 1000;
   if (error) throw error;
 
-  const [, stdout, stderr, peak] = output;
+  const [, stdout, stderr, usage] = output;
   if (status !== 0) {
     const ending = signal ?? `exit code ${status}`;
     throw new BenchmarkError(`node ${nodeArguments.join(" ")} ended with ${ending}:\n${stderr}${stdout}`);
   }
-  return { seconds, peakBytes: peak ? Number(peak) : undefined, stdout };
+  if (!usage) return { seconds, stdout };
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(usage);
+  return { seconds, peakBytes: maxRSS * 1024, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, stdout };
 }

@@ -1,10 +1,6 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { startCluster } from "../../scripts/redis-cluster.js";
-import { checkAnswers, clearOutputs, discardAnswers, recordAnswers } from "../harness/answers.js";
-import { contenders } from "../harness/contenders.js";
 import { dataset } from "../harness/datasets.js";
-import { median } from "../harness/heat.js";
+import { runHeat } from "../harness/heat.js";
 import { atMost, count, seconds, section, table, times } from "../harness/markdown.js";
 import { inBenchmarks } from "../harness/paths.js";
 import { workloads } from "../workloads/catalog.js";
@@ -24,7 +20,10 @@ export async function spread(options) {
 
   const figures = [];
   for (const name of names) {
-    const [local, onWorkers] = await race(workloads[name], dataset("sales", rows), runs);
+    const [local, onWorkers] = await race(workloads[name], rows, { workers: 2, runs }, (redis) => [
+      ["--threads", "2"],
+      redis,
+    ]);
     const ratio = onWorkers.seconds / local.seconds;
     const verdict = atMost(ratio, MAX_TIME_RATIO, times);
     const submitter = seconds(onWorkers.cpuSeconds);
@@ -47,21 +46,12 @@ export async function spread(options) {
   );
 }
 
-async function race(workload, folder, runs) {
-  recordAnswers(workload, folder);
-  const check = () => checkAnswers(workload, { contender: "rowfuse", folder, answersFolder: folder });
-  const results = await withWorkers(2, workload, folder, (redis) =>
-    takeTurns(workload, folder, [["--threads", "2"], redis], runs, check),
-  );
-  discardAnswers(folder);
-  return results;
-}
-
 async function overheads(runs) {
-  const [workload, folder] = [workloads.cleanse, dataset("sales", TINY_ROWS)];
-  const [local, few, many] = await withWorkers(1, workload, folder, (redis) =>
-    takeTurns(workload, folder, [[], redis, [...redis, "--job-size", TINY_JOB_SIZE]], runs),
-  );
+  const [local, few, many] = await race(workloads.cleanse, TINY_ROWS, { workers: 1, runs }, (redis) => [
+    [],
+    redis,
+    [...redis, "--job-size", TINY_JOB_SIZE],
+  ]);
   const forEachJob = (figure) => `${((1000 * (many[figure] - few[figure])) / (many.jobs - few.jobs)).toFixed(1)} ms`;
   return [
     ["A run of one job, less a local run", seconds(few.seconds - local.seconds)],
@@ -71,41 +61,27 @@ async function overheads(runs) {
 }
 
 /** Workers stay up between runs, as they do in use, so their start is not timed. */
-async function withWorkers(workers, { pipeline }, folder, work) {
-  const cluster = await startCluster();
+async function race(workload, rows, { workers, runs }, flagsOfEntrants) {
+  const [folder, cluster] = [dataset("sales", rows), await startCluster()];
   try {
-    for (let worker = 0; worker < workers; worker++)
-      await cluster.startWorker(folder, inBenchmarks("workloads", pipeline), ["--threads", "1"]);
-    return await work(["--redis", cluster.url]);
+    for (let worker = 0; worker < workers; worker++) {
+      const { child } = await cluster.startWorker(folder, inBenchmarks("workloads", workload.pipeline), [
+        "--threads",
+        "1",
+      ]);
+      // Nothing reads its log during a heat, and a full pipe would stop it.
+      for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    }
+    const entrants = flagsOfEntrants(["--redis", cluster.url]).map((flags) => ({
+      contender: "rowfuse",
+      folder,
+      flags: [...flags, "--json"],
+    }));
+    return runHeat(workload, entrants, { runs }).map((figures) => ({
+      ...figures,
+      jobs: JSON.parse(figures.stdout).jobs,
+    }));
   } finally {
     await cluster.close();
   }
-}
-
-/** As `runHeat` does, but without blocking: the workers' logs must be read meanwhile. The last outputs are checked. */
-async function takeTurns(workload, folder, flagLists, runs, check) {
-  const samples = flagLists.map(() => []);
-  for (let round = 0; round <= runs; round++) {
-    console.error(`spread ${workload.name}: ${round === 0 ? "warm-up" : `run ${round} of ${runs}`}`);
-    for (const [index, flags] of flagLists.entries()) {
-      clearOutputs(folder);
-      const sample = await timed([...contenders.rowfuse.nodeArguments(workload), ...flags], folder);
-      if (round > 0) samples[index].push(sample);
-      if (round === runs && index === flagLists.length - 1) check?.();
-    }
-  }
-  clearOutputs(folder);
-  return samples.map((own) =>
-    Object.fromEntries(Object.keys(own[0]).map((figure) => [figure, median(own.map((sample) => sample[figure]))])),
-  );
-}
-
-async function timed(nodeArguments, cwd) {
-  const preload = ["--require", inBenchmarks("harness/cpu-time.cjs")];
-  const start = performance.now();
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, [...preload, ...nodeArguments, "--json"], {
-    cwd,
-  });
-  const seconds = (performance.now() - start) / 1000;
-  return { seconds, cpuSeconds: Number(stderr), jobs: JSON.parse(stdout).jobs };
 }
