@@ -2,12 +2,12 @@ import type { ColumnType, Kind } from "../../dsl/columns/column-type.js";
 import { MEMO_LIMIT } from "../../runtime/memory/memo.js";
 import { storageOf } from "../../runtime/values/codec.js";
 import type { Step } from "../graph/graph.js";
+import { recipeCall } from "../recipes/recipe-code.js";
 import { computedFrom, computedNull } from "../scalars/computed.js";
 import { hashKey, type KeyPart, keyInPlace, keyPartOf } from "../scalars/keys.js";
 import { boxed, codecMethod, decoded, lengthOf } from "../scalars/scalar-table.js";
 import { type Code, code, functionText, join, objectLiteral } from "./code.js";
 import { expressionResult } from "./expression-call.js";
-import { recipeCall } from "./recipe-code.js";
 import { columnOf, type Row, type Value } from "./row.js";
 import { type SegmentBuilder, termsOf } from "./segment-builder.js";
 

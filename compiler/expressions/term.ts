@@ -17,7 +17,11 @@ export interface Host {
 }
 
 /** Writes an operation on operands that are not null. Each may be mentioned more than once. */
-export type Writer = (operands: readonly Code[], host: Host) => Code;
+export interface Writer {
+  (operands: readonly Code[], host: Host): Code;
+  /** Set if it is just one library function. */
+  readonly calls?: keyof ExpressionLibrary;
+}
 
 type Form =
   | { readonly kind: "literal"; readonly value: Operand | null }
@@ -63,10 +67,8 @@ export function call(host: Host, name: keyof ExpressionLibrary, ...operands: rea
 }
 
 /** The writer of an operation that is one library function. */
-export const calling =
-  (name: keyof ExpressionLibrary): Writer =>
-  (operands, host) =>
-    call(host, name, ...operands);
+export const calling = (name: keyof ExpressionLibrary): Writer =>
+  Object.assign((operands: readonly Code[], host: Host) => call(host, name, ...operands), { calls: name });
 
 /** What a library function makes for a type, once. */
 export function madeFor(host: Host, name: keyof ExpressionLibrary, type: DataType): Code {

@@ -15,12 +15,12 @@ import type {
   StepId,
 } from "../../runtime/plan/plan.js";
 import type { CallbackAnalysis } from "../callbacks/analyze-callback.js";
-import type { Recipe } from "../callbacks/text-recipe.js";
 import type { Code } from "../codegen/code.js";
 import type { Row } from "../codegen/row.js";
 import type { SegmentBuilder } from "../codegen/segment-builder.js";
 import type { ColumnOrigin } from "../explain/description.js";
 import type { CheckedExpression } from "../expressions/as-callback.js";
+import type { Recipe } from "../recipes/recipe.js";
 import type { TableKey } from "../steps/table.js";
 import type { Order } from "./order.js";
 

@@ -1,8 +1,9 @@
-// Spares the plainest callbacks on text from being called at all, for most rows.
+// Spares the plainest callbacks and expressions on text from being called at all, for most rows.
 //
 //   before: derive("email", (row) => row.email.toLowerCase())   decodes, calls and encodes
 //   after:  copies the bytes in lower case, and calls it only for text beyond ASCII
-import { recipeOf } from "../callbacks/text-recipe.js";
+import { recipeOfCallback } from "../recipes/callback-recipe.js";
+import { recipeOfExpression } from "../recipes/expression-recipe.js";
 import type { Pass } from "./pass.js";
 
 export const workOnBytes: Pass = (graph, draft) => {
@@ -18,11 +19,10 @@ export const workOnBytes: Pass = (graph, draft) => {
         analysis: { text, reads },
         expression,
       } = behavior.callbacks[index];
-      const isCandidate =
-        !expression && call.closureReason === undefined && reads.every((name) => texts.includes(name));
-      return isCandidate
-        ? { ...call, recipe: recipeOf(text as string, kind === "string" ? "text" : "test", texts) }
-        : call;
+      if (call.closureReason !== undefined || !reads.every((name) => texts.includes(name))) return call;
+      if (expression === undefined)
+        return { ...call, recipe: recipeOfCallback(text as string, kind === "string" ? "text" : "test", texts) };
+      return kind === "string" ? { ...call, recipe: recipeOfExpression(expression.term) } : call;
     });
   }
 };

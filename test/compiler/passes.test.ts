@@ -99,7 +99,7 @@ describe("caching", () => {
     );
     const { cwd } = folderWith({ "in.csv": `first,last\n${lines.join("")}` });
     const swapped = source(csv("in.csv", { first: t.string(), last: t.string() }))
-      .derive("both", t.string(), (row) => `${row.last}:${row.first}`)
+      .derive("both", t.string(), (row) => [row.last, row.first].join(":"))
       .select("both");
     const got = await collect(swapped, { cwd, threads: 1, chunkSize: "100KB" });
     expect(got.map(({ both }) => both)).toEqual(texts.map((text) => `${text.length}:${text}`));

@@ -1,5 +1,5 @@
 // The oracle is JavaScript itself: each callback is also called here, on the same rows.
-import { collect, dataFlow, explain, jsonLines, rows, source, t } from "rowfuse";
+import { collect, dataFlow, explain, expr, jsonLines, rows, source, t } from "rowfuse";
 import { expect, test } from "vitest";
 import { randomSource } from "../support/random-pipeline.js";
 
@@ -70,6 +70,28 @@ test.each([1, 2, 3, 4, 5, 6])("callbacks on text give what calling them gives, s
       output.map((row) => row[`c${index}`]),
       body,
     ).toEqual(input.map((row) => expected(callback, row, type)));
+});
+
+test.each([1, 2, 3])("SSIS expressions on text give what their own code gives, seed %i", async (seed) => {
+  const { below, pick } = randomSource(seed);
+  const column = () => pick(["a", "b", "n"]);
+  const text = (depth) =>
+    depth === 0
+      ? column()
+      : pick([
+          () => `${pick(["UPPER", "LOWER", "TRIM", "LTRIM", "RTRIM"])}(${text(depth - 1)})`,
+          () => pick([`LEFT(${text(depth - 1)}, ${below(20)})`, `RIGHT(${text(depth - 1)}, ${1 + below(20)})`]),
+          () => `SUBSTRING(${text(depth - 1)}, ${1 + below(5)}, ${below(20)})`,
+          () => `(${text(depth - 1)} + ${pick([text(0), '" é "', '" x"'])})`,
+          () => `REPLACENULL(${column()}, ${text(depth - 1)})`,
+          () => `(${pick([`ISNULL(${column()})`, `${column()} == "a"`])} ? ${text(depth - 1)} : ${text(0)})`,
+        ])();
+  const flow = Array.from({ length: 40 }, () => text(1 + below(3))).reduce(
+    (flow, formula, index) => flow.derive(`c${index}`, t.string().nullable(), expr(formula), { onError: "null" }),
+    source(rows(Array.from({ length: 150 }, generator(seed).row), COLUMNS)),
+  );
+  expect((await notesOf(flow)).match(/worked out on bytes/g)).toHaveLength(40);
+  expect(await collect(flow)).toEqual(await collect(flow, { optimize: false }));
 });
 
 test("a result that is too long for its column is still cut or refused", async () => {

@@ -1,11 +1,12 @@
 // Works a callback's result out on the bytes of its columns. It gives way to the callback itself, which defines the
 // answer, wherever bytes might differ from JavaScript's strings: at a null, and in text beyond ASCII that is cut or recased.
 import type { ColumnType } from "../../dsl/columns/column-type.js";
-import type { Recipe, TestRecipe, TextRecipe } from "../callbacks/text-recipe.js";
+import { LONGEST_RESULT } from "../../runtime/expressions/strings.js";
+import { type Code, code, fixedName, join } from "../codegen/code.js";
+import { columnOf, type Row, type SpanCode } from "../codegen/row.js";
+import type { SegmentBuilder } from "../codegen/segment-builder.js";
 import { lengthOf } from "../scalars/scalar-table.js";
-import { type Code, code, fixedName, join } from "./code.js";
-import { columnOf, type Row, type SpanCode } from "./row.js";
-import type { SegmentBuilder } from "./segment-builder.js";
+import type { Recipe, TestRecipe, TextRecipe } from "./recipe.js";
 
 interface Span extends SpanCode {
   /** Known for a literal. */
@@ -120,7 +121,7 @@ class RecipeWriter {
       case "trim":
       case "trimStart":
       case "trimEnd":
-        return this.#trimmed(recipe.kind, this.#asciiSpanOf(recipe.of));
+        return this.#trimmed(recipe);
       case "slice": {
         const { start, end } = this.#asciiSpanOf(recipe.of);
         const at = (index: number, least: Code) =>
@@ -152,13 +153,15 @@ class RecipeWriter {
     return span;
   }
 
-  #trimmed(kind: "trim" | "trimStart" | "trimEnd", span: Span): Span {
-    const { start, end } = this.#held(span);
-    const [u8, isSpace] = [this.#segment.use("u8"), this.#segment.use("isAsciiSpace")];
-    if (kind !== "trimEnd")
-      this.#statements.push(code`while (${start} < ${end} && ${isSpace}(${u8}[${start}])) ${start}++;`);
+  #trimmed({ kind, of, onlySpaces }: TextRecipe & { kind: "trim" | "trimStart" | "trimEnd" }): Span {
+    const { start, end } = this.#held(onlySpaces ? this.#spanOf(of) : this.#asciiSpanOf(of));
+    const isSpace = (at: Code) => {
+      const byte = code`${this.#segment.use("u8")}[${at}]`;
+      return onlySpaces ? code`${byte} === 32` : code`${this.#segment.use("isAsciiSpace")}(${byte})`;
+    };
+    if (kind !== "trimEnd") this.#statements.push(code`while (${start} < ${end} && ${isSpace(start)}) ${start}++;`);
     if (kind !== "trimStart")
-      this.#statements.push(code`while (${start} < ${end} && ${isSpace}(${u8}[${end} - 1])) ${end}--;`);
+      this.#statements.push(code`while (${start} < ${end} && ${isSpace(code`${end} - 1`)}) ${end}--;`);
     return { start, end };
   }
 
@@ -166,6 +169,7 @@ class RecipeWriter {
   #written(stretches: readonly Stretch[], lead: number): Span {
     const scratch = this.#segment.use("scratch");
     const size = join([code`${lead}`, ...stretches.map(sizeOf)], " + ");
+    if (stretches.length > 1) this.#giveWayIf(code`${size} > ${LONGEST_RESULT}`);
     const start = this.#variable("start", code`${scratch}.reserve(${size}) + ${lead}`);
     const end = this.#variable("end", start);
     for (const stretch of stretches) {

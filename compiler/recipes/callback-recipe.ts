@@ -1,47 +1,24 @@
-// Recognises the callbacks that only cut, join, recase or compare text, and so can be worked out on its bytes.
 import type { AnyNode, BinaryExpression, CallExpression, LogicalExpression } from "acorn";
-import { usesOfArgument } from "./argument-uses.js";
-import { type ParsedCallback, parseCallback } from "./parse-callback.js";
-import { Scopes } from "./scopes.js";
-import { type CallbackNode, staticKey } from "./syntax-tree.js";
-
-/** None gives null. Where the callback would meet a null that no recipe asks about, it is called. */
-export type TextRecipe =
-  | { readonly kind: "column"; readonly name: string }
-  | { readonly kind: "literal"; readonly text: string }
-  | { readonly kind: "join"; readonly parts: readonly TextRecipe[] }
-  | { readonly kind: "toUpperCase" | "toLowerCase" | "trim" | "trimStart" | "trimEnd"; readonly of: TextRecipe }
-  | { readonly kind: "slice"; readonly of: TextRecipe; readonly from: number; readonly to: number | undefined }
-  | { readonly kind: "choose"; readonly test: TestRecipe; readonly ifSo: TextRecipe; readonly ifNot: TextRecipe };
-
-export type TestRecipe =
-  | { readonly kind: "isNull"; readonly name: string }
-  | {
-      readonly kind: "equals" | "startsWith" | "endsWith" | "includes";
-      readonly of: TextRecipe;
-      readonly part: TextRecipe;
-    }
-  | { readonly kind: "not"; readonly test: TestRecipe }
-  | { readonly kind: "and" | "or"; readonly tests: readonly [TestRecipe, TestRecipe] };
-
-export type Recipe = { readonly text: TextRecipe } | { readonly test: TestRecipe };
-
-/** A longer one would be too much code to be worth having twice. */
-const MOST_NODES = 200;
-const LARGEST_INDEX = 2 ** 30;
-
-/** Thrown at the first thing that no recipe covers. */
-class Uncovered extends Error {}
-
-function uncovered(): never {
-  throw new Uncovered();
-}
+import { usesOfArgument } from "../callbacks/argument-uses.js";
+import { type ParsedCallback, parseCallback } from "../callbacks/parse-callback.js";
+import { Scopes } from "../callbacks/scopes.js";
+import { type CallbackNode, staticKey } from "../callbacks/syntax-tree.js";
+import {
+  ifCovered,
+  LARGEST_INDEX,
+  literal,
+  MOST_NODES,
+  type Recipe,
+  type TestRecipe,
+  type TextRecipe,
+  uncovered,
+} from "./recipe.js";
 
 /**
  * @param source That of a self-contained callback.
  * @param texts The columns that it sees as strings.
  */
-export function recipeOf(source: string, gives: "text" | "test", texts: readonly string[]): Recipe | undefined {
+export function recipeOfCallback(source: string, gives: "text" | "test", texts: readonly string[]): Recipe | undefined {
   const { tree } = parseCallback(source) as ParsedCallback;
   const scopes = new Scopes(tree);
   const { reads } = usesOfArgument(0, tree, scopes);
@@ -53,12 +30,7 @@ export function recipeOf(source: string, gives: "text" | "test", texts: readonly
     if (texts.includes(name)) for (const mention of mentions) columns.set(mention, name);
   }
   const reader = new RecipeReader(columns);
-  try {
-    return gives === "text" ? { text: reader.textOf(result) } : { test: reader.testOf(result) };
-  } catch (thrown) {
-    if (thrown instanceof Uncovered) return undefined;
-    throw thrown;
-  }
+  return ifCovered(() => (gives === "text" ? { text: reader.textOf(result) } : { test: reader.testOf(result) }));
 }
 
 /** The one expression that a function consists of, if nothing in its parameters can run or throw. */
@@ -76,7 +48,6 @@ function resultOf({ params, body, async, generator }: CallbackNode): AnyNode | u
 }
 
 const not = (test: TestRecipe): TestRecipe => ({ kind: "not", test });
-const literal = (text: string): TextRecipe => (text.isWellFormed() ? { kind: "literal", text } : uncovered());
 const isNullLiteral = (node: AnyNode) => node.type === "Literal" && node.raw === "null";
 
 class RecipeReader {
