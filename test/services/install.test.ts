@@ -35,15 +35,18 @@ async function copyOfTree(name) {
   return join(top, name);
 }
 
+/** What npm said as it made each install. */
+const installOutput = new Map();
+
 async function installInto(name, specifier) {
   const cwd = join(top, name);
   mkdirSync(cwd);
-  await shell(cwd, `${INSTALL} --prefix . '${specifier}'`);
+  installOutput.set(name, await shell(cwd, `${INSTALL} --loglevel warn --prefix . '${specifier}' 2>&1`));
 }
 
 async function installTarball() {
   const tree = await copyOfTree("tree");
-  // The other install shows that it builds. An npm before 11 builds even so, which must not touch the checkout's dist/.
+  // The other install shows that it builds.
   cpSync(join(ROOT, "dist"), join(tree, "dist"), { recursive: true });
   await shell(tree, `ln -s '${join(ROOT, "node_modules")}' . && npm pack --ignore-scripts --pack-destination ..`);
   await installInto(
@@ -82,6 +85,10 @@ describe.each(["tarball", "git"])("installed from %s", (name) => {
     expect(readFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), "utf8")).toMatch(/^yauzl .*\n\nThe MIT License/m);
   });
 
+  test("npm has no script to warn of", () => {
+    expect(installOutput.get(name)).not.toMatch(/warn.*script/i);
+  });
+
   test("it takes less than 80 MB of disk", async () => {
     expect(1024 * Number.parseInt(await shell(cwd, "du -sk node_modules"), 10)).toBeLessThan(MOST_BYTES);
   });
@@ -92,7 +99,9 @@ describe.each(["tarball", "git"])("installed from %s", (name) => {
     expect(manifests).toContain("libsql/package.json");
     const hasInstallScript = (file) => {
       const { scripts = {} } = JSON.parse(readFileSync(join(cwd, "node_modules", file), "utf8"));
-      return ["preinstall", "install", "postinstall"].some((name) => name in scripts);
+      return ["preinstall", "install", "postinstall", ...(file === "rowfuse/package.json" ? ["prepare"] : [])].some(
+        (name) => name in scripts,
+      );
     };
     expect([...manifests.filter(hasInstallScript), ...files.filter((file) => file.endsWith("binding.gyp"))]).toEqual(
       [],
