@@ -2,6 +2,7 @@
 import type { Schema } from "../../dsl/columns/column-type.js";
 import type { EndpointSpec, UnwrittenSpec } from "../../dsl/endpoints/endpoint.js";
 import { ArrayDestination } from "../../runtime/connectors/array-destination.js";
+import { refuseMisleadingName } from "../../runtime/connectors/file-names.js";
 import { hasScheme } from "../../runtime/connectors/input-files.js";
 import { RowsSource } from "../../runtime/connectors/rows-source.js";
 import type { DestinationConnector, SourceConnector } from "../../runtime/plan/connectors.js";
@@ -65,6 +66,12 @@ export async function sourceOf(spec: EndpointSpec, columns: Schema, around: Surr
   return source(withValues(spec, around), around, columns);
 }
 
+/** One column with no header is how a flow writes lines of XML or JSON that it has made itself. */
+function isFreeText(spec: EndpointSpec, columns: Schema): boolean {
+  if (columns.length !== 1) return false;
+  return spec.kind === "csv" ? spec.options.header === false : spec.kind === "fixedWidth" && !spec.options.header;
+}
+
 export async function destinationOf(
   spec: EndpointSpec,
   columns: Schema,
@@ -72,8 +79,11 @@ export async function destinationOf(
 ): Promise<DestinationConnector> {
   const { destination } = await connectorsOf(spec);
   if (destination === undefined) throw new Error(`A ${spec.kind} endpoint is not a destination.`);
-  if ("path" in spec && hasScheme(String(around.parameters.resolve(spec.path)))) {
-    throw invalidOption("path", "a URL", "A URL can only be read. Give a file's path.");
+  const filled = withValues(spec, around);
+  if ("path" in spec) {
+    const path = String(around.parameters.resolve(spec.path));
+    if (hasScheme(path)) throw invalidOption("path", "a URL", "A URL can only be read. Give a file's path.");
+    refuseMisleadingName(path, spec.kind, isFreeText(filled, columns));
   }
-  return destination(withValues(spec, around), around, columns);
+  return destination(filled, around, columns);
 }

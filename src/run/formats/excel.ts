@@ -39,7 +39,6 @@ export const connectors: Connectors<ExcelSpec> = {
     const misplaced = FOR_READING.find((option) => options[option] !== undefined);
     if (misplaced) throw invalidOption(misplaced, options[misplaced], "It is for reading. A sheet is written from A1.");
     const path = pathOf(spec, parameters);
-    if (/\.(xls|xlsb|ods|gz)$/i.test(path)) throw invalidOption("path", path, "Only .xlsx is written. End it so.");
     const sheet = parameters.resolve(options.sheet);
     if (sheet !== undefined && !isSheetName(sheet)) {
       const hint = `Give a name of 1 to ${LONGEST_SHEET_NAME} characters, without \\ / ? * [ ] : or ' at an end, and not "History".`;

@@ -175,7 +175,7 @@ test("destinations of one flow share a workbook, with the same bytes in every mo
 test.each([
   [excel("out.xlsx", { sheet: "a" }), excel("./out.xlsx", { sheet: "A" })],
   [excel("out.xlsx", { sheet: "a" }), excel("out.xlsx")],
-  [csv("out.xlsx"), excel("out.xlsx", { sheet: "a" })],
+  [csv("out.dat"), excel("out.dat", { sheet: "a" })],
 ])("destinations cannot share a sheet: %#", async (one, other) => {
   expect(await write(folderWith(), [numbers(1).to(one), numbers(2).to(other)])).toMatchObject({
     code: "shared_destination",
