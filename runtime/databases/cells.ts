@@ -38,7 +38,7 @@ export function cellReader(column: Pick<DatabaseColumn, "type">, type: ColumnTyp
       return parse(textOf(cell));
     } catch (thrown) {
       if (!(thrown instanceof Problem) || thrown.code !== "lost_digits") throw thrown;
-      const hint = `The database gave a float, as SQLite does for any sum of decimals. Select round(…, ${scale}), or read the rows and .aggregate() them, which is exact.`;
+      const hint = `The database gave a float, as SQLite does for any sum of fractions. Select round(…, ${scale}), or read the rows and .aggregate() them, which is exact.`;
       throw new Problem(thrown.code, thrown.reason, { ...thrown.details, hint });
     }
   }

@@ -44,7 +44,8 @@ export function commandOf(dialect: Dialect, { statement, language, input, output
     let columns: readonly DatabaseColumn[] = [];
     let first: readonly Cell[] | undefined;
     translated ??= await language.translate(connection, statement, input);
-    const returned = await connection.run(language.typed(statementFor(translated, row), dialect), {
+    const vetted = await connection.vetted(language.typed(statementFor(translated, row), dialect));
+    const returned = await connection.run(vetted, {
       columns: (found) => (columns = found),
       row(cells) {
         first ??= cells;

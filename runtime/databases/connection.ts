@@ -1,10 +1,10 @@
-import type { Sql } from "../../dsl/endpoints/sql.js";
+import { Sql } from "../../dsl/endpoints/sql.js";
 import { RowfuseError, RunError } from "../../dsl/errors.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
 import { Problem } from "../values/problem.js";
 import { Secrets } from "../values/secrets.js";
 import type { Batches, BulkTarget, Cell, Dialect, Driver, Fault, Outputs, RowSink, Session } from "./dialect.js";
-import { render } from "./statement.js";
+import { bound, render } from "./statement.js";
 
 const REDIRECT_HINT = 'To find such rows and go on with the others, set onError: "redirect".';
 const TRANSACT_HINT =
@@ -69,6 +69,19 @@ export class Connection {
     return running.finally(() => {
       if (failure !== undefined) throw failure.error;
     });
+  }
+
+  /** A user's statement as it is to be run. Throws if this database would give it a wrong answer. */
+  async vetted(statement: Sql): Promise<Sql> {
+    if (this.#session.vet === undefined) return statement;
+    const vetting = async () => this.#session.vet?.(render(statement, this.dialect));
+    const parameters = (await this.#attempt(vetting, statement)) ?? [];
+    let next = 0;
+    return new Sql(
+      statement.parts.flatMap((part) =>
+        typeof part !== "string" && part.kind === "value" ? bound(parameters[next++]).parts : part,
+      ),
+    );
   }
 
   /** For small results. */

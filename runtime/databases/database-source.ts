@@ -10,6 +10,7 @@ import type {
 import type { GuardedColumn } from "../plan/plan.js";
 import type { Scalar } from "../values/codec.js";
 import type { Converter } from "../values/codecs.js";
+import type { Connection } from "./connection.js";
 import type { Database } from "./database.js";
 import type { RowSink, Statistics } from "./dialect.js";
 import { isSearchable, keyCondition } from "./key-search.js";
@@ -123,9 +124,12 @@ export class DatabaseSource implements SourceConnector<Selection> {
       row: (cells) => void onRow((readers ?? []).map((read) => read(cells))),
     };
     const { transaction, readsApart } = this.#database;
+    const isUsers = this.#statements.search !== undefined;
+    const ask = async (connection: Connection) =>
+      connection.run(isUsers ? await connection.vetted(statement) : statement, sink);
     // Once a load has begun, another connection could wait for its locks for ever.
-    if (transaction.hasBegun && !readsApart) await transaction.use((connection) => connection.run(statement, sink));
-    else await this.#database.read((connection) => connection.run(statement, sink), this.#settings);
+    if (transaction.hasBegun && !readsApart) await transaction.use(ask);
+    else await this.#database.read(ask, this.#settings);
     if (readers === undefined) throw noResult();
   }
 

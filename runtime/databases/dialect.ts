@@ -65,6 +65,8 @@ export interface BulkTarget {
 export interface Session {
   readonly isOpen: boolean;
   run(statement: Statement, sink?: RowSink): Promise<Outputs>;
+  /** Refuses a user's statement that would give a wrong answer here, or gives the parameters that make it right. */
+  vet?(statement: Statement): Promise<readonly Parameter[]>;
   /** The columns of a statement's result, if they can be known without running it. */
   describe(statement: Statement): Promise<readonly DatabaseColumn[] | undefined>;
   bulk(target: BulkTarget, rows: Batches): Promise<void>;

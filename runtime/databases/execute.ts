@@ -86,7 +86,8 @@ async function runBatches(
       const isLast = givesLast && left === 1;
       if (isLast && gives === "outputs")
         return { rows: [await outputsOf(connection, batch.statement, request)], fetched };
-      const statement = language.typed(await language.translate(connection, outputs.statement), dialect);
+      const translated = await language.translate(connection, outputs.statement);
+      const statement = await connection.vetted(language.typed(translated, dialect));
       const mayGive = (table !== undefined || sets.length > 0) && (takesFirst ? result === undefined : isLast);
       const head: Head = {};
       const sink = { ...sinkOf(head, mayGive ? table : undefined), isOfScript: takesFirst };

@@ -31,6 +31,9 @@ export async function describeRelation(connection: Connection, origin: Origin): 
   if ("table" in origin) {
     const table = await dialect.findTable(connection, await language.nameOf(connection, origin.table));
     if (table === undefined) throw missingTable(origin.table);
+    // It may be a view. Only a table has computed columns, and a table can always be read.
+    if (!table.columns.some(({ isComputed }) => isComputed))
+      await connection.vetted(sql`select * from ${nameOfTable(table.name)}`);
     return {
       title: `The table ${showTable(table.name)}`,
       columns: table.columns,
@@ -38,7 +41,8 @@ export async function describeRelation(connection: Connection, origin: Origin): 
       table,
     };
   }
-  const statement = language.typed(await language.translate(connection, origin.statement), dialect);
+  const translated = await language.translate(connection, origin.statement);
+  const statement = await connection.vetted(language.typed(translated, dialect));
   return { ...(await describeStatement(connection, statement)), statement };
 }
 

@@ -33,8 +33,9 @@ test("a sum of decimals in SQLite is told how to be exact, and both ways are", a
   const columns = { total: t.decimal(8, 2) };
   const totalOf = async (flow) => String((await collect(flow))[0].total);
   const selected = (total) => totalOf(source(db.query(sql`select ${total} as total from sales`, columns)));
-  await expect(selected(sql`sum(total)`)).rejects.toMatchObject({ hint: expect.stringContaining("round(…, 2)") });
-  expect(await selected(sql`round(sum(total), 2)`)).toBe("0.30");
+  for (const sum of [sql`sum(total)`, sql`sum(cast(total as real))`])
+    await expect(selected(sum)).rejects.toMatchObject({ hint: expect.stringContaining("round(…, 2)") });
+  expect(await selected(sql`round(sum(cast(total as real)), 2)`)).toBe("0.30");
   const all = source(db.table("sales", columns));
   expect(await totalOf(all.aggregate([], (group) => ({ total: group.sum("total") })))).toBe("0.30");
 });

@@ -8,6 +8,7 @@ import type { Batches, BulkTarget, Cell, Outputs, RowSink, Session, Statement } 
 import { doubleQuoted } from "../statement.js";
 import { type Prepared, prepare } from "./prepare.js";
 import { binderOf } from "./types.js";
+import { Vetter } from "./vetting/vetter.js";
 
 const LONGEST_WAIT_MILLISECONDS = 30_000;
 const MOST_PREPARED = 100;
@@ -23,10 +24,12 @@ export class SqliteSession implements Session {
   readonly #database: Libsql.Database;
   readonly #prepared = new Map<string, Prepared>();
   readonly #pacer = new Pacer();
+  readonly #vetter: Vetter;
   readonly #onClosed: () => Promise<void>;
   #reading: Iterator<unknown> | undefined;
 
-  constructor(database: Libsql.Database, onClosed: () => Promise<void>) {
+  constructor(database: Libsql.Database, openEmpty: () => Libsql.Database, onClosed: () => Promise<void>) {
+    this.#vetter = new Vetter(database, openEmpty);
     this.#database = database;
     this.#onClosed = onClosed;
     database.exec("pragma foreign_keys = on");
@@ -50,6 +53,10 @@ export class SqliteSession implements Session {
     }
     this.#reading = undefined;
     return undefined;
+  }
+
+  vet(statement: Statement) {
+    return this.#whenUnlocked(() => this.#vetter.vet(statement));
   }
 
   async describe({ text }: Statement) {
@@ -93,6 +100,7 @@ export class SqliteSession implements Session {
     this.isOpen = false;
     if (this.#reading !== undefined) this.#stopReading(this.#reading);
     if (this.#database.inTransaction) this.#database.exec("rollback");
+    this.#vetter.close();
     this.#database.close();
     await this.#onClosed();
   }

@@ -5,6 +5,7 @@ import { sql } from "../../../dsl/endpoints/sql.js";
 import { RunError } from "../../../dsl/errors.js";
 import { ignoreMissing } from "../../commit/file-system.js";
 import { resolveTarget } from "../../commit/resolve-target.js";
+import { refuseMisleadingName } from "../../connectors/file-names.js";
 import { loadPeer } from "../../execution/load-peer.js";
 import { invalidConnection } from "../../values/invalid-connection.js";
 import type { ConnectionSettings } from "../connection-settings.js";
@@ -56,6 +57,7 @@ export async function sqliteDriver({ connection: name }: ConnectionSettings, fol
     throw invalidConnection("sqlite() takes the path of a file.");
   const path = await resolveTarget(resolve(folder, name)).catch(() => resolve(folder, name));
   const Database = await loadPeer<typeof Libsql>("libsql", SQLITE.name);
+  const openEmpty = () => new Database(":memory:");
 
   async function connect(mayCreate: boolean): Promise<SqliteSession> {
     const stats = await stat(path).catch(ignoreMissing);
@@ -69,8 +71,9 @@ export async function sqliteDriver({ connection: name }: ConnectionSettings, fol
         file: name,
         hint: `Check the path, or load a table first. Relative paths start at ${folder}.`,
       });
+    if (isNew) refuseMisleadingName(name, "sqlite");
     if (isNew) await mkdir(dirname(path), { recursive: true });
-    return new SqliteSession(new Database(path), async () => {
+    return new SqliteSession(new Database(path), openEmpty, async () => {
       // A load that failed leaves no database where there was none.
       if (isNew && (await stat(path)).size === 0) await rm(path);
     });

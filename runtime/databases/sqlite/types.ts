@@ -63,6 +63,14 @@ export function nativeOf(type: ValueType): string {
   return integerNative(type).startsWith("decimal") ? "DECIMAL_TEXT(20,0)" : "INTEGER";
 }
 
+/** Numbers of this many digits keep their order and their differences as doubles. */
+export const FLOAT_DIGITS = 15;
+
+/** Whether SQLite keeps all of a number's digits, as an integer or as a double. */
+export const survivesAsNumber = (text: string): boolean =>
+  (!text.includes(".") && int64Of(text) !== undefined) ||
+  text.replace(/\D/g, "").replace(/^0+|0+$/g, "").length <= FLOAT_DIGITS;
+
 /** Makes the function that gives a value as the driver takes it. It binds a number as a double, so integers are bigints. */
 export function binderOf(type: ValueType, column: DatabaseColumn | undefined): (value: Scalar) => Bindable {
   const { format } = codecOf(type);
