@@ -177,3 +177,14 @@ test.each([
 ])("the fix suits the value (%#)", async (type, text, words) => {
   expect((await failure(`v\n${text}\n`, { v: type })).hint).toContain(words);
 });
+
+test.each([
+  [t.boolean(), "Y", "true"],
+  [t.date(), "31/01/2024", "2024-01-31"],
+  [t.time(), "2:30 PM", "14:30:00"],
+  [t.timestamp(), "31/01/2024 02:30", "2024-01-31 02:30:00"],
+])("the format that a fix suggests reads the value (%#)", async (type, text, value) => {
+  const { hint } = await failure(`v\n${text}\n`, { v: type });
+  const [, format] = /"v": "(.*?)"/.exec(hint);
+  expect(await read(`v\n${text}\n`, { v: type }, { formats: { v: format } })).toEqual([[value]]);
+});

@@ -74,6 +74,17 @@ test("a header is checked against the widths, and titles and totals can be skipp
   ).toBe("missing_column");
 });
 
+test.each([
+  ["utf-8", "größgr bä", "utf8"],
+  ["windows-1252", "größe grübär", "latin1"],
+])("a header in %s is cut to widths in bytes, and reads back", async (encoding, header, nodeName) => {
+  const columns = { größe: t.string(), grün: t.string(), bär: t.string() };
+  const options = { widths: { größe: 6, grün: 3, bär: 3 }, widthsIn: "bytes", header: true, encoding };
+  const file = await bytesOf([{ größe: "a", grün: "b", bär: "c" }], columns, options);
+  expect(file.toString(nodeName)).toBe(`${header}\na     b  c  \n`);
+  expect(await read(file, columns, options)).toEqual([["a", "b", "c"]]);
+});
+
 test("rows are written padded and aligned", async () => {
   const given = [{ code: "a", qty: -7, note: null }];
   expect(String(await bytesOf(given, stock, { widths, header: true }))).toBe("code  qtynote  \na      -7      \n");
@@ -151,6 +162,14 @@ describe("binary fields", () => {
       cwd: folderWith({ "in.txt": file }).cwd,
     });
     expect(await bytesOf(given, columns, options)).toEqual(file);
+  });
+
+  test("an unsigned bigint has all 64 bits, and no sign when packed", async () => {
+    const unsigned = { top: t.bigint({ unsigned: true }), count: t.bigint({ unsigned: true }) };
+    const options = { widths: { top: binary(8, "bigEndian"), count: binary(2, "packed") }, rowDelimiter: "" };
+    const file = fileOf(["ffffffffffffffff 123f"], "");
+    expect(await read(file, unsigned, options)).toEqual([["18446744073709551615", "123"]]);
+    expect(await bytesOf([{ top: 2n ** 64n - 1n, count: 123n }], unsigned, options)).toEqual(file);
   });
 
   test("a bad digit and a cut last row are rejected", async () => {

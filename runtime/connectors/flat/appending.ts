@@ -7,13 +7,13 @@ import { BYTE_ORDER_MARK } from "../file-start.js";
 import type { InputFile } from "../input-files.js";
 import { openBytes } from "../open-bytes.js";
 import { isBare, syntaxOf } from "./dialects.js";
+import type { Encoder } from "./encoder.js";
 import { FileHead } from "./file-head.js";
 import { type FileLayout, type FlatSettings, MAX_FIELDS } from "./file-layout.js";
 import { findLayout } from "./find-layout.js";
 import { piecesOfFlatFile } from "./flat-pieces.js";
 import { Framer } from "./framer.js";
 import { columnsInDoubt } from "./quoted-nulls.js";
-import type { Encoder } from "./row-writer.js";
 
 const PIECE_SIZE = 256 * 1024;
 const SAME_LAYOUT = "Write the same columns in the same order and with the same options, or write another file.";

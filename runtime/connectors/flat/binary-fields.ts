@@ -23,6 +23,8 @@ export function binaryCodecOf(type: ColumnType, form: BinaryForm, width: number)
   return { read: (bytes) => codec.read(Buffer.from(bytes).reverse()), write: (value) => codec.write(value).reverse() };
 }
 
+const isUnsigned = (type: ColumnType) => "unsigned" in type && type.unsigned;
+
 /** A decimal's point is implied by its column's scale. */
 function fromUnits(type: ColumnType): (units: bigint) => Scalar {
   const { parse } = codecOf(type);
@@ -36,7 +38,7 @@ function refuseWidth(type: ColumnType, value: Scalar, width: number): never {
 /** Two digits a byte, and last a sign: B and D are minus, and A, C, E and F are plus. */
 function packedDecimal(type: ColumnType, width: number): BinaryCodec {
   const valueOfUnits = fromUnits(type);
-  const plus = type.kind === "int" && type.unsigned ? "f" : "c";
+  const plus = isUnsigned(type) ? "f" : "c";
   return {
     read(bytes) {
       const hex = bytes.toString("hex");
@@ -53,7 +55,7 @@ function packedDecimal(type: ColumnType, width: number): BinaryCodec {
 
 function integer(type: ColumnType, width: number): BinaryCodec {
   const valueOfUnits = fromUnits(type);
-  const wrapped = type.kind === "int" && type.unsigned ? BigInt.asUintN : BigInt.asIntN;
+  const wrapped = isUnsigned(type) ? BigInt.asUintN : BigInt.asIntN;
   return {
     read: (bytes) => valueOfUnits(wrapped(8 * width, BigInt(`0x${bytes.toString("hex")}`))),
     write(value) {

@@ -19,7 +19,7 @@ const EXAMPLES: Partial<Record<ColumnType["kind"], readonly string[]>> = {
   float: LOCALES,
   boolean: ['"Y/N"', ""],
   date: ['"dd/MM/yyyy"', ', or "MM/dd/yyyy"'],
-  time: ['"h:mm a"', ""],
+  time: ['"h:mm tt"', ""],
   timestamp: ['"dd/MM/yyyy HH:mm"', ', or "MM/dd/yyyy HH:mm"'],
 };
 

@@ -1,13 +1,14 @@
 // Settles, once for each file, all that its first lines show of its layout.
+
 import { RunError } from "../../../dsl/errors.js";
-import type { DelimitedDialect, Dialect, FixedDialect } from "../../plan/flat-file.js";
-import { Problem } from "../../values/problem.js";
-import { HEADER_LINES, looseName } from "../column-names.js";
+import type { DelimitedDialect, Dialect } from "../../plan/flat-file.js";
+import { HEADER_LINES } from "../column-names.js";
 import { fileError } from "../input-files.js";
 import { rowTooLarge } from "../raw-text.js";
 import { isBare, syntaxOf } from "./dialects.js";
 import type { FileHead } from "./file-head.js";
 import { type FileLayout, type FlatSettings, fieldsOfColumns, namesInFile } from "./file-layout.js";
+import { checkFixedHeader } from "./fixed-header.js";
 import { ambiguousDelimiter, readHeader } from "./header.js";
 import { withQuoting } from "./quoted-nulls.js";
 import type { ParsedRow } from "./row-syntax.js";
@@ -30,7 +31,7 @@ export async function findLayout(
   const fieldOfColumn = fieldsOfColumns(settings, places);
   const byPosition = { name: file, dialect: first, fieldCount: places.length, fieldOfColumn, endsWithSeparator: false };
   if (first.kind === "fixed") {
-    if (settings.header) await checkFixedHeader(head, file, first, namesInFile(settings));
+    if (settings.header) await checkFixedHeader(head, file, first, settings);
     return byPosition;
   }
   if (settings.header) {
@@ -110,18 +111,4 @@ async function dialectByCounts(head: FileHead, file: string, count: number, sett
   const [best, rival] = dialects.filter((_, index) => scores[index] === most);
   if (rival !== undefined && most > 0) throw fileError(ambiguousDelimiter(best, rival), file, head.line);
   return best;
-}
-
-/** A name that is wider than its field is there as far as it fits. */
-async function checkFixedHeader(head: FileHead, file: string, dialect: FixedDialect, columns: readonly string[]) {
-  const syntax = syntaxOf(dialect);
-  const row = (await head.rowAt(0, (...text) => syntax.parse(...text, columns.length))) as ParsedRow;
-  for (const [index, column] of columns.entries()) {
-    const found = syntax.textOf(head.text, row.fields[index]);
-    if (looseName(found) === looseName([...column].slice(0, dialect.fields[index].width).join(""))) continue;
-    const reason = `The header has ${JSON.stringify(found)} where the column ${JSON.stringify(column)} should be.`;
-    const hint = "Check the widths. To pass over a header that has other names, set { skipRows: 1 } instead.";
-    throw fileError(new Problem("missing_column", reason, { column, hint }), file, head.line);
-  }
-  head.drop(row, 0);
 }

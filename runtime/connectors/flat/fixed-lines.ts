@@ -1,6 +1,8 @@
 import type { Schema } from "../../../dsl/columns/column-type.js";
 import type { FixedDialect, FixedField } from "../../plan/flat-file.js";
 import { problemOf, refuse } from "../../values/problem.js";
+import type { Encoder } from "./encoder.js";
+import { cutToWidth, measureOf } from "./field-widths.js";
 
 type Cell = string | Buffer | null;
 
@@ -12,20 +14,19 @@ export class FixedLines {
   readonly #ending: string;
   readonly #cutsOverflow: boolean;
 
-  /** @param byteLength In the file's encoding. */
-  constructor(dialect: FixedDialect, columns: Schema, byteLength: (text: string) => number, cutsOverflow: boolean) {
+  constructor(dialect: FixedDialect, columns: Schema, encoder: Encoder, cutsOverflow: boolean) {
     const filler = dialect.fields.reduce((left, { gap, width = 0 }) => left - gap - width, dialect.rowWidth);
     this.#dialect = dialect;
     this.#columns = columns;
     this.#cutsOverflow = cutsOverflow;
-    this.#widthOf = dialect.unit === "bytes" ? byteLength : characterCount;
+    this.#widthOf = measureOf(dialect, encoder);
     this.#ending = " ".repeat(filler) + (dialect.rowDelimiter ?? "\n");
   }
 
   header(): string {
-    const names = this.#dialect.fields.map(({ gap, width = Infinity, align }, column) => {
-      const name = [...this.#columns[column].name].slice(0, width).join("");
-      const field = { gap, width: this.#dialect.fields[column].width, align, pad: " ", strips: "both" } as const;
+    const names = this.#dialect.fields.map(({ gap, width, align }, column) => {
+      const name = cutToWidth(this.#columns[column].name, width, this.#widthOf);
+      const field = { gap, width, align, pad: " ", strips: "both" } as const;
       return " ".repeat(gap) + this.#padded(name, field);
     });
     return names.join("") + this.#ending;
@@ -50,16 +51,8 @@ export class FixedLines {
     return [...parts, text + this.#ending];
   }
 
-  /** As many whole characters from the start as fit. */
-  #cut(text: string, width: number): string {
-    if (this.#widthOf(text) <= width) return text;
-    const characters = [...text].slice(0, width);
-    while (this.#widthOf(characters.join("")) > width) characters.pop();
-    return characters.join("");
-  }
-
   #padded(given: string, { width, align, pad, strips }: FixedField): string {
-    const text = this.#cutsOverflow && width !== undefined ? this.#cut(given, width) : given;
+    const text = this.#cutsOverflow ? cutToWidth(given, width, this.#widthOf) : given;
     const { rowDelimiter } = this.#dialect;
     if (/[\r\n]/.test(text) || (rowDelimiter && (text + rowDelimiter).indexOf(rowDelimiter) < text.length)) {
       refuse("invalid_value", text, "has the end of a row in it", "Replace that, or write a delimited file.");
@@ -87,8 +80,4 @@ function nullIn({ width = 0, pad, binary }: FixedField): string {
     refuse("unexpected_null", null, "has no form in a binary field", "Replace it with a value.");
   }
   return (pad === "0" || binary ? " " : pad).repeat(width);
-}
-
-function characterCount(text: string): number {
-  return /[\uD800-\uDBFF]/.test(text) ? [...text].length : text.length;
 }

@@ -14,10 +14,9 @@ import { fileError } from "../input-files.js";
 import { oldContents, openOutput } from "../output-file.js";
 import { checkAppendable, hasCrlf, hasText } from "./appending.js";
 import { delimiterByte, hasBinaryFields, isStandard } from "./dialects.js";
+import { encoderOf } from "./encoder.js";
 import type { FlatSettings, WriteSettings } from "./file-layout.js";
-import { type Encoder, RowWriter } from "./row-writer.js";
-
-const UTF_8: Encoder = { mark: Buffer.alloc(0), check() {}, encode: (text) => Buffer.from(text) };
+import { RowWriter } from "./row-writer.js";
 
 /** Writes a header and rows to a file that replaces the old one when the flow commits. */
 export class FlatDestination implements DestinationConnector {
@@ -93,10 +92,6 @@ export class FlatDestination implements DestinationConnector {
       throw thrown instanceof Problem ? fileError(thrown, this.#name, 1) : thrown;
     }
   }
-}
-
-async function encoderOf(encoding: string | undefined): Promise<Encoder> {
-  return encoding === undefined ? UTF_8 : (await import("../encodings.js")).encoderOf(encoding);
 }
 
 /** Generated code writes the usual kind of file, and copies into it the fields that no step has touched. */

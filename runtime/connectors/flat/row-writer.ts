@@ -1,4 +1,5 @@
 // The writer for every flat file that generated code does not write itself.
+
 import type { Schema } from "../../../dsl/columns/column-type.js";
 import type { Span } from "../../batch/block.js";
 import { Records } from "../../batch/records.js";
@@ -9,19 +10,11 @@ import type { Scalar } from "../../values/codec.js";
 import { Problem, problemOf } from "../../values/problem.js";
 import { binaryCodecOf } from "./binary-fields.js";
 import { DelimitedLines } from "./delimited-lines.js";
+import type { Encoder } from "./encoder.js";
 import { fieldWriterOf } from "./field-values.js";
 import type { FlatSettings, WriteSettings } from "./file-layout.js";
 import { FixedLines } from "./fixed-lines.js";
 import { UncheckedLines } from "./unchecked-lines.js";
-
-/** How text becomes a file's bytes. */
-export interface Encoder {
-  /** What a file starts with. */
-  readonly mark: Buffer;
-  /** Throws a Problem for text that the encoding cannot hold. */
-  check(text: string): void;
-  encode(text: string): Buffer;
-}
 
 type Cell = string | Buffer | null;
 
@@ -42,7 +35,7 @@ export class RowWriter {
     this.#columns = columns;
     this.#lines =
       dialect.kind === "fixed"
-        ? new FixedLines(dialect, columns, (text) => encoder.encode(text).length, cutsOverflow)
+        ? new FixedLines(dialect, columns, encoder, cutsOverflow)
         : quoting?.isUnchecked
           ? new UncheckedLines(dialect, columns, quoting)
           : new DelimitedLines(dialect, columns, forExcel, quoting?.isQuoted);
