@@ -1,5 +1,6 @@
 import type { Schema } from "../../dsl/columns/column-type.js";
-import type { DatabaseSpec, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
+import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
+import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { Sql } from "../../dsl/endpoints/sql.js";
 import type { CacheMode } from "../../dsl/steps/lookup-types.js";
 import type { ReferenceUse, RowCallback, StepKind, StepNode } from "../../dsl/steps/nodes.js";

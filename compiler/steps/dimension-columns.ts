@@ -1,8 +1,8 @@
 // Which of a flow's columns a dimension is sent, and which it fills by itself.
 import { type Column, type ColumnType, describeType } from "../../dsl/columns/column-type.js";
 import { CHANGE_COLUMNS, CHANGE_OPERATION, CHANGE_TIME } from "../../dsl/endpoints/change-columns.js";
+import type { TableSpec } from "../../dsl/endpoints/database-spec.js";
 import type { DimensionLoadOptions } from "../../dsl/endpoints/dimension-options.js";
-import type { TableSpec } from "../../dsl/endpoints/endpoint.js";
 import { attributesOf, type DimensionShape } from "../../runtime/plan/dimension.js";
 import { showValue } from "../../runtime/values/problem.js";
 import { namesOf } from "../graph/graph.js";

@@ -1,7 +1,7 @@
 // Which of a flow's columns a table is sent, in each mode.
 import { CHANGE_COLUMNS } from "../../dsl/endpoints/change-columns.js";
 import { isByKey } from "../../dsl/endpoints/database-options.js";
-import type { TableSpec } from "../../dsl/endpoints/endpoint.js";
+import type { TableSpec } from "../../dsl/endpoints/database-spec.js";
 import type { DimensionLoad } from "../../runtime/plan/dimension.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { checkOperationColumn } from "./changes.js";

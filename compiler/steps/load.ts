@@ -1,7 +1,7 @@
 // A destination that is a table. What its columns are is known only once it has been probed, so its code depends on facts.
 
 import { CHANGE_OPERATION } from "../../dsl/endpoints/change-columns.js";
-import type { TableSpec } from "../../dsl/endpoints/endpoint.js";
+import type { TableSpec } from "../../dsl/endpoints/database-spec.js";
 import { layoutOf } from "../../runtime/batch/record-layout.js";
 import { DELETE_FLAG } from "../../runtime/plan/database-column.js";
 import { TALLIES } from "../../runtime/plan/plan.js";

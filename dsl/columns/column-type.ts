@@ -16,6 +16,8 @@ export type ValueType =
   | { readonly kind: "timestamp" }
   | { readonly kind: "timestampOffset" };
 
+export type ExactType = Extract<ValueType, { kind: "int" | "bigint" | "decimal" }>;
+
 export type Kind = ValueType["kind"];
 
 /** A column's type as plain data, which plans carry between threads. */
@@ -36,6 +38,9 @@ export const scaleOf = (type: ValueType): number => (type.kind === "decimal" ? t
 export function describeType(type: ColumnType): string {
   return `t.${type.kind}(${typeArguments(type).join(", ")})${type.nullable ? ".nullable()" : ""}`;
 }
+
+/** The same, leaving out whether it is nullable. */
+export const describeValueType = (type: ValueType): string => describeType({ ...type, nullable: false });
 
 function typeArguments(type: ValueType): (string | number)[] {
   const unsigned = "unsigned" in type && type.unsigned ? ["{ unsigned: true }"] : [];

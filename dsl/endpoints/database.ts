@@ -1,7 +1,6 @@
 import type { Columns, RowOf } from "../columns/columns.js";
 import { misuse } from "../errors.js";
 import type { ColumnName } from "../flow/row-types.js";
-import type { Placeholders } from "../flow/sql-command-step.js";
 import { describeValue } from "../values/describe-value.js";
 import { type BulkInsertOptions, bulkInsertTask } from "../workflow/bulk-insert-task.js";
 import { type ExecuteOptions, executeTask } from "../workflow/execute-task.js";
@@ -9,16 +8,10 @@ import { Ref, type Setting } from "../workflow/ref.js";
 import type { Task } from "../workflow/task.js";
 import type { Variable } from "../workflow/variables.js";
 import type { LoginOptions, SqlServerOptions, TableName, TableOptions } from "./database-options.js";
-import {
-  columnsAndOptions,
-  type DatabaseSpec,
-  type Destination,
-  type DialectName,
-  Endpoint,
-  type Source,
-} from "./endpoint.js";
+import type { DatabaseSpec, DialectName } from "./database-spec.js";
+import { columnsAndOptions, type Destination, Endpoint, type Source } from "./endpoint.js";
 import type { Recordset } from "./recordset.js";
-import { Sql } from "./sql.js";
+import { type Placeholders, Sql } from "./sql.js";
 
 /** A database, which nothing connects to until a flow that uses it runs. */
 export class Database<Dialect extends DatabaseSpec["dialect"] = DatabaseSpec["dialect"]> {

@@ -3,8 +3,7 @@ import { DeclaredType } from "../columns/declared-type.js";
 import type { GivenOptions, Link } from "../steps/nodes.js";
 import type { Setting } from "../workflow/ref.js";
 import type { ArqueroSpec } from "./arquero-spec.js";
-import type { ManagedSettings, SqlServerOptions, TableName, TableOptions } from "./database-options.js";
-import type { DimensionLoadOptions } from "./dimension-options.js";
+import type { QuerySpec, TableSpec } from "./database-spec.js";
 import type { ExcelSpec } from "./excel-spec.js";
 import type { CsvSpec, FixedWidthSpec } from "./flat-file-spec.js";
 import type { ChangesSpec, WatermarkSpec } from "./incremental-spec.js";
@@ -12,7 +11,6 @@ import type { JsonLinesSpec } from "./json-lines-spec.js";
 import type { ParquetSpec } from "./parquet-spec.js";
 import type { RawSpec } from "./raw-spec.js";
 import type { RecordsetSpec } from "./recordset-spec.js";
-import type { Sql } from "./sql.js";
 import type { XmlSpec } from "./xml-spec.js";
 
 export type RowIterable<Row = unknown> = Iterable<Row> | AsyncIterable<Row>;
@@ -32,7 +30,7 @@ export interface RowTablesSpec {
 }
 
 /** Where `collect` or a swapped destination puts a flow's rows. */
-export interface ArraySpec {
+interface ArraySpec {
   readonly kind: "array";
   readonly rows: unknown[];
 }
@@ -55,38 +53,6 @@ export interface CacheSpec {
   /** The options of the step that indexes it, and that step once a lookup has asked for it. */
   readonly key: GivenOptions;
   readonly table: { link?: Link };
-}
-
-export type DialectName = "sqlServer" | "postgres" | "sqlite" | "odbc";
-
-export type DatabaseSpec = FixedSpec | ManagedSpec;
-
-/** A `connection()`, whose dialect is known only when it runs. */
-interface ManagedSpec {
-  readonly dialect: "connection";
-  settings(): ManagedSettings;
-}
-
-interface FixedSpec {
-  readonly dialect: DialectName;
-  /** A function, so that printing a flow cannot print a password. */
-  settings(): SqlServerOptions & { readonly connection: Setting<string> };
-}
-
-export interface TableSpec {
-  readonly kind: "table";
-  readonly database: DatabaseSpec;
-  readonly name: TableName;
-  readonly columns?: Columns;
-  readonly options: TableOptions;
-  readonly dimension?: DimensionLoadOptions;
-}
-
-export interface QuerySpec {
-  readonly kind: "query";
-  readonly database: DatabaseSpec;
-  readonly statement: Sql;
-  readonly columns: Columns;
 }
 
 export type EndpointSpec =

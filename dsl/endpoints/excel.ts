@@ -3,8 +3,6 @@ import type { Setting, WithRefs } from "../workflow/ref.js";
 import { columnsAndOptions, type Destination, Endpoint } from "./endpoint.js";
 import type { ExcelOptions } from "./excel-spec.js";
 
-export type { ExcelOptions };
-
 /**
  * A sheet of a workbook. With columns it can be read (.xlsx or .xls; the path may be a glob) or written (.xlsx);
  * without, only written.

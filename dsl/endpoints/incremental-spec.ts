@@ -1,8 +1,8 @@
 // The sources that go on from where their last run ended.
 import type { Columns } from "../columns/columns.js";
 import type { Setting } from "../workflow/ref.js";
+import type { DatabaseSpec, QuerySpec, TableSpec } from "./database-spec.js";
 import type { OneOrMore } from "./dimension-options.js";
-import type { DatabaseSpec, QuerySpec, TableSpec } from "./endpoint.js";
 
 /** Where a source keeps how far it has read, and under what name. */
 export interface StateSpec {

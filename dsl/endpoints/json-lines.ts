@@ -3,8 +3,6 @@ import type { Setting, WithRefs } from "../workflow/ref.js";
 import { columnsAndOptions, type Destination, Endpoint } from "./endpoint.js";
 import type { JsonLinesOptions } from "./json-lines-spec.js";
 
-export type { JsonLinesOptions };
-
 /**
  * A file with one JSON object a line. With columns it can be read (the path may be a glob or a URL) or written;
  * without, only written. Numbers keep all their digits.

@@ -3,8 +3,6 @@ import type { Setting, WithRefs } from "../workflow/ref.js";
 import { columnsAndOptions, type Destination, Endpoint } from "./endpoint.js";
 import type { ParquetOptions } from "./parquet-spec.js";
 
-export type { ParquetOptions };
-
 /**
  * A Parquet file. With columns it can be read (the path may be a glob) or written; without, only written.
  * @example parquet("lake/*.parquet", { id: t.bigint(), total: t.decimal(38, 10) })

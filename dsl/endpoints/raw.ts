@@ -3,8 +3,6 @@ import type { Setting, WithRefs } from "../workflow/ref.js";
 import { columnsAndOptions, type Destination, Endpoint } from "./endpoint.js";
 import type { RawOptions } from "./raw-spec.js";
 
-export type { RawOptions };
-
 /**
  * A file in rowfuse's own format, which keeps rows exactly, with their types and order, and is the fastest to read.
  * With columns it can be read (the path may be a glob) or written; without, only written.

@@ -143,6 +143,9 @@ function partsOf(value: unknown): readonly SqlPart[] {
   throw misuse(sql, `A value in this SQL is ${describeValue(value)}.`, hint);
 }
 
+/** Stand-ins for a row's values, which can only be put in a `sql` template. */
+export type Placeholders<Row> = { readonly [Name in keyof Row]: Sql };
+
 /** An object whose every property is a placeholder of that name. The compiler checks the names. */
 export function placeholders(kind: Placeholder["kind"]): Readonly<Record<string, Sql>> {
   return new Proxy({}, { get: (_, name) => (typeof name === "string" ? new Sql([{ kind, name }]) : undefined) });

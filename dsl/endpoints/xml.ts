@@ -3,9 +3,6 @@ import type { WithRefs } from "../workflow/ref.js";
 import { Endpoint, type Source } from "./endpoint.js";
 import { placeOfXml, type XmlInput, type XmlOptions, type XmlRows } from "./xml-spec.js";
 
-export { xmlTables } from "../flow/xml-tables.js";
-export type { XmlOptions } from "./xml-spec.js";
-
 /**
  * An XML document, read as one row for each element of some name.
  * @example xml("orders.xml", { order_no: t.int(), sku: t.string() }, { row: "line", paths: { order_no: "../@no" } })

@@ -1,6 +1,6 @@
 import type { Columns, RowOf } from "../columns/columns.js";
 import type { Database } from "../endpoints/database.js";
-import type { Sql } from "../endpoints/sql.js";
+import type { Placeholders, Sql } from "../endpoints/sql.js";
 import type { Flow } from "./flow.js";
 import type { WithColumns } from "./row-types.js";
 import type {
@@ -12,9 +12,6 @@ import type {
   ModeWithColumns,
   TypesOf,
 } from "./side-outputs.js";
-
-/** Stand-ins for a row's values, which can only be put in a `sql` template. */
-export type Placeholders<Row> = { readonly [Name in keyof Row]: Sql };
 
 export interface SqlCommandStep<Row, Using> {
   /**

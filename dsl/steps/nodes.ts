@@ -1,7 +1,8 @@
 import type { CallSite } from "../call-site.js";
 import type { Columns, Named } from "../columns/columns.js";
 import type { DeclaredType } from "../columns/declared-type.js";
-import type { DatabaseSpec, Endpoint, EndpointSpec } from "../endpoints/endpoint.js";
+import type { DatabaseSpec } from "../endpoints/database-spec.js";
+import type { Endpoint, EndpointSpec } from "../endpoints/endpoint.js";
 import type { Sql } from "../endpoints/sql.js";
 import type { Aggregation } from "./aggregate.js";
 import type { Expression } from "./expression.js";

@@ -1,7 +1,8 @@
 // What each kind of task does, as its builder records it.
 import type { CallSite } from "../call-site.js";
 import type { Column, Schema } from "../columns/column-type.js";
-import type { DatabaseSpec, Endpoint, TableSpec } from "../endpoints/endpoint.js";
+import type { DatabaseSpec, TableSpec } from "../endpoints/database-spec.js";
+import type { Endpoint } from "../endpoints/endpoint.js";
 import type { RecordsetSpec } from "../endpoints/recordset-spec.js";
 import type { Sql } from "../endpoints/sql.js";
 import type { Link } from "../steps/nodes.js";

@@ -1,7 +1,8 @@
 import { CallSite } from "../call-site.js";
 import { DeclaredType } from "../columns/declared-type.js";
 import type { TableOptions } from "../endpoints/database-options.js";
-import { type DatabaseSpec, Endpoint } from "../endpoints/endpoint.js";
+import type { DatabaseSpec } from "../endpoints/database-spec.js";
+import { Endpoint } from "../endpoints/endpoint.js";
 import { csv } from "../endpoints/flat-file.js";
 import type { CsvOptions } from "../endpoints/flat-file-spec.js";
 import { stepNode } from "../flow/step-node.js";

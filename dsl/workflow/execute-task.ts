@@ -1,6 +1,7 @@
 import { CallSite } from "../call-site.js";
 import type { Columns } from "../columns/columns.js";
-import { type DatabaseSpec, Endpoint } from "../endpoints/endpoint.js";
+import type { DatabaseSpec } from "../endpoints/database-spec.js";
+import { Endpoint } from "../endpoints/endpoint.js";
 import { namesOfPlaceholders, outputVariablesOf, placeholders, Sql } from "../endpoints/sql.js";
 import { misuse } from "../errors.js";
 import type { ColumnSetting } from "./actions.js";

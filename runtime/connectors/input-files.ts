@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { RunError } from "../../dsl/errors.js";
-import type { Problem } from "../values/problem.js";
+import { missing, unreadable } from "./read-errors.js";
 
 export interface InputFile {
   /** As the user would write it. */
@@ -97,27 +97,4 @@ async function expand(pattern: string, folder: string): Promise<string[]> {
   const matches = await glob(escaped, { cwd: resolve(folder, root), expandDirectories: false });
   const names = matches.map((match) => join(root, match));
   return names.sort((one, other) => Buffer.compare(Buffer.from(one), Buffer.from(other)));
-}
-
-export function missing(file: string, reason: string, folder: string): RunError {
-  return new RunError({
-    code: "missing_file",
-    reason,
-    file,
-    hint: `Check the path. Relative paths start at ${folder}.`,
-  });
-}
-
-/** A problem that fails the run, since it is not one row's. */
-export function fileError({ code, reason, details }: Problem, file: string, line?: number): RunError {
-  return new RunError({ code, reason, ...details, file, line });
-}
-
-export function changed({ name }: InputFile): RunError {
-  const reason = "The file changed while it was being read.";
-  return new RunError({ code: "file_changed", reason, file: name, hint: "Run again when nothing is writing to it." });
-}
-
-export function unreadable(file: string, cause: Error): RunError {
-  return new RunError({ code: "read_failed", reason: `The file cannot be read: ${cause.message}`, file }, { cause });
 }

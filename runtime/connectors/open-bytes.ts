@@ -1,10 +1,11 @@
-import { constants, stat } from "node:fs/promises";
+import { constants, open, stat } from "node:fs/promises";
 import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { RunError } from "../../dsl/errors.js";
 import { ignoreMissing } from "../commit/file-system.js";
 import { descriptorNamedBy, resolveTarget } from "../commit/resolve-target.js";
-import { changed, type InputFile, isGzip, isUrl, unreadable, versionOf } from "./input-files.js";
+import { type InputFile, isGzip, isUrl, versionOf } from "./input-files.js";
+import { changed, unreadable } from "./read-errors.js";
 
 const READ_SIZE = 256 * 1024;
 
@@ -22,6 +23,23 @@ export async function* openBytes(
     if (before && after && versionOf(before) !== versionOf(after)) throw changed(file);
   } catch (error) {
     throw error instanceof RunError ? error : unreadable(file.name, error as Error);
+  }
+}
+
+/** The first of the pieces that `openBytes` gives. */
+export async function firstPiece(file: InputFile): Promise<Buffer> {
+  for await (const bytes of openBytes(file)) return bytes;
+  return Buffer.alloc(0);
+}
+
+/** At most `count` bytes from the start of a file on disk, as they lie there. */
+export async function firstBytes({ name, path }: InputFile, count: number): Promise<Buffer> {
+  try {
+    const handle = await open(path);
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(count)).finally(() => handle.close());
+    return buffer.subarray(0, bytesRead);
+  } catch (error) {
+    throw unreadable(name, error as Error);
   }
 }
 

@@ -22,12 +22,22 @@ export interface Kept {
 
 const LONGEST_ENDING = 64;
 
+/** Stages a file that is written as it is given. What goes wrong is said of the name that the user wrote. */
+export async function stageOutput(files: FileCommit, { name, path }: OutputPlace): Promise<StagedFile> {
+  const fail = writeFailure(name);
+  return failingWith(fail, await files.stage(path).catch(fail));
+}
+
 /** Stages a text file. A name that ends with .gz is packed. */
 export async function openOutput(files: FileCommit, place: OutputPlace, kept?: Kept): Promise<StagedFile> {
   const fail = writeFailure(place.name);
   const staged = await files.stage(place.path).catch(fail);
   const file = isGzip(place.name) ? await packing(staged) : staged;
   if (kept !== undefined) await copy(kept, file).catch(fail);
+  return failingWith(fail, file);
+}
+
+function failingWith(fail: (cause: Error) => never, file: StagedFile): StagedFile {
   return { write: (bytes) => file.write(bytes).catch(fail), prepare: () => file.prepare().catch(fail) };
 }
 

@@ -1,6 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { Problem } from "../values/problem.js";
 
+/** What `maxRowSize` is unless it is given. */
+export const DEFAULT_MAX_ROW_SIZE = 16 * 2 ** 20;
 /** How much of an oversized row its reject keeps. */
 export const OVERSIZED_PREVIEW = 1000;
 const SHOWN_AROUND_FAULT = 30;

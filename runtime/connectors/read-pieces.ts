@@ -4,9 +4,10 @@ import type { Block } from "../batch/block.js";
 import type { Heap } from "../memory/heap.js";
 import type { ReadContext } from "../plan/connectors.js";
 import { BYTE_ORDER_MARK, SIGNATURE_SIZE, startOfText } from "./file-start.js";
-import { changed, type InputFile, isGzip, unreadable } from "./input-files.js";
+import { type InputFile, isGzip } from "./input-files.js";
 import { openBytes } from "./open-bytes.js";
 import { newPiece } from "./piece.js";
+import { changed, unreadable } from "./read-errors.js";
 
 const READ_AHEAD = 3;
 const FIRST_PIECE_SIZE = 256 * 1024;

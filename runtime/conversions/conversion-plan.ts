@@ -1,4 +1,4 @@
-import { type ColumnType, describeType, type ValueType } from "../../dsl/columns/column-type.js";
+import { type ColumnType, describeValueType, type ValueType } from "../../dsl/columns/column-type.js";
 import { type Notation, refuseSetting } from "./notation.js";
 import type { Shortening } from "./truncation.js";
 
@@ -11,14 +11,12 @@ export interface ConversionPlan extends Notation {
   readonly offsetMinutes?: number;
 }
 
-export const nameOf = (type: ValueType): string => describeType({ ...type, nullable: false });
-
 export function refusePair({ from, to }: ConversionPlan, hint: string): never {
-  refuseSetting("type_mismatch", `A ${nameOf(from)} cannot become a ${nameOf(to)}.`, hint);
+  refuseSetting("type_mismatch", `A ${describeValueType(from)} cannot become a ${describeValueType(to)}.`, hint);
 }
 
 /** An option that would silently do nothing is a mistake. */
 export function refuseIdleOption({ from, to }: ConversionPlan, option: string, use: string): never {
-  const reason = `The option ${option} does nothing in this conversion from ${nameOf(from)} to ${nameOf(to)}.`;
+  const reason = `The option ${option} does nothing in this conversion from ${describeValueType(from)} to ${describeValueType(to)}.`;
   refuseSetting("invalid_option", reason, `It is for ${use}.`);
 }

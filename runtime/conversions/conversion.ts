@@ -2,6 +2,7 @@ import type { ValueType } from "../../dsl/columns/column-type.js";
 import type { Scalar } from "../values/codec.js";
 import { type Converter, castOf, codecOf, parserOf } from "../values/codecs.js";
 import { refuse } from "../values/problem.js";
+import { UUID_BYTES } from "../values/uuid-bytes.js";
 import { booleanReader, booleanWriter } from "./boolean-words.js";
 import { type ConversionPlan, refuseIdleOption, refusePair } from "./conversion-plan.js";
 import { knownLocale } from "./locale.js";
@@ -11,8 +12,6 @@ import { numberReader } from "./number-reader.js";
 import { numberWriter } from "./number-writer.js";
 import { standardReader, standardWriter } from "./ssis/standard-text.js";
 import { isTypeFormat } from "./ssis/type-format.js";
-
-const UUID_BYTES = 16;
 
 /** Converts a scalar that is not null, or throws a Problem. A plan that makes no sense is a CompileError. */
 export function conversionOf(plan: ConversionPlan): Converter<Scalar> {

@@ -1,6 +1,7 @@
 import { isLocale } from "../../dsl/values/locale-tag.js";
 import { showValue } from "../values/problem.js";
 import { refuseSetting } from "./notation.js";
+import { literally } from "./pattern-text.js";
 
 export const DEFAULT_LOCALE = "en-US";
 
@@ -32,3 +33,7 @@ export function numberSymbolsOf(locale: string | undefined): NumberSymbols {
     .reverse();
   return { point: textsOf("decimal")[0], separator: textsOf("group")[0], lastGroup, otherGroups };
 }
+
+/** A regular expression for a group separator as people type it. */
+export const separatorPattern = (separator: string): string =>
+  separator === "’" ? "['’]" : literally(withOrdinarySpaces(separator));

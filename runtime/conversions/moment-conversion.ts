@@ -1,4 +1,5 @@
 import type { ValueType } from "../../dsl/columns/column-type.js";
+import { describeValueType } from "../../dsl/columns/column-type.js";
 import { MAX_EPOCH_DAY, MIN_EPOCH_DAY, TICKS_PER_MINUTE } from "../../dsl/values/calendar.js";
 import { carryDays } from "../../dsl/values/clock.js";
 import { OffsetDateTime } from "../../dsl/values/offset-date-time.js";
@@ -7,7 +8,7 @@ import { PlainTime } from "../../dsl/values/plain-time.js";
 import type { Scalar } from "../values/codec.js";
 import { codecOf } from "../values/codecs.js";
 import { refuse } from "../values/problem.js";
-import { type ConversionPlan, nameOf, refuseIdleOption, refusePair } from "./conversion-plan.js";
+import { type ConversionPlan, refuseIdleOption, refusePair } from "./conversion-plan.js";
 import { type DatePattern, parseDatePattern } from "./date-pattern.js";
 import { dateReader } from "./date-reader.js";
 import { dateWriter } from "./date-writer.js";
@@ -83,7 +84,7 @@ function isoReader({ to, offsetMinutes }: ConversionPlan, target: MomentParts): 
 
 function typeWriter({ to, shortening }: ConversionPlan, type: MomentType): (moment: Moment) => Scalar {
   if (shortening) return type.scalarOf;
-  const name = nameOf(to);
+  const name = describeValueType(to);
   return (moment) => {
     if (!type.hasDate && moment.epochDay !== undefined) refuseLostPart(moment, "date", name);
     if (!type.hasTime && moment.ticks) refuseLostPart(moment, "time of day", name);
@@ -123,8 +124,8 @@ function checkParts(plan: ConversionPlan, source: MomentParts, target: MomentPar
     if (format === undefined) refusePair(plan, hint);
     const complaint =
       plan.to.kind === "string"
-        ? `shows ${part}, which a ${nameOf(plan.from)} lacks`
-        : `lacks ${part}, which a ${nameOf(plan.to)} needs`;
+        ? `shows ${part}, which a ${describeValueType(plan.from)} lacks`
+        : `lacks ${part}, which a ${describeValueType(plan.to)} needs`;
     refuseFormat(format, complaint, hint);
   }
 

@@ -1,14 +1,13 @@
-import { describeType, scaleOf, type ValueType } from "../../dsl/columns/column-type.js";
+import { describeValueType, type ExactType, scaleOf, type ValueType } from "../../dsl/columns/column-type.js";
 import { Decimal } from "../../dsl/values/decimal.js";
 import { compareUnits } from "../../dsl/values/decimal-arithmetic.js";
 import { type DecimalParts, parseDecimal } from "../../dsl/values/decimal-text.js";
 import { fitsPrecision, type Units } from "../../dsl/values/units.js";
-import { codecOf } from "../values/codecs.js";
+import { codecOf, NUMBERS } from "../values/codecs.js";
 import { floatCodec, rangeOf, refuseRange } from "../values/number-codecs.js";
 import { refuse } from "../values/problem.js";
 import { CUT_OR_ROUND, exceedsScale, type Shortening, unitsAtScale } from "./truncation.js";
 
-type ExactType = Extract<ValueType, { kind: "int" | "bigint" | "decimal" }>;
 type FloatType = Extract<ValueType, { kind: "float" }>;
 export type NumberType = ExactType | FloatType;
 
@@ -18,8 +17,7 @@ type NumberParser = (text: string, given?: unknown) => Units;
 /** The most digits that `toPrecision` gives. */
 const MOST_FLOAT_DIGITS = 100;
 
-export const isNumber = (type: ValueType): type is NumberType =>
-  type.kind === "int" || type.kind === "bigint" || type.kind === "decimal" || type.kind === "float";
+export const isNumber = (type: ValueType): type is NumberType => NUMBERS.includes(type.kind);
 
 /** Like the type's codec, except that it tells digits that would be lost from text that is no number. */
 export function numberParser(to: NumberType, shortening: Shortening): NumberParser {
@@ -70,7 +68,7 @@ function floatParser(to: FloatType, shortening: Shortening): NumberParser {
   const { parse, format } = floatCodec(to);
   if (shortening) return parse;
   const [sureDigits, leastNormal] = to.bits === 32 ? [6, 2 ** -126] : [15, 2 ** -1022];
-  const complaint = `has more digits than ${describeType({ ...to, nullable: false })} holds`;
+  const complaint = `has more digits than ${describeValueType(to)} holds`;
 
   function keepsDigits(value: number, { units, scale }: DecimalParts): boolean {
     if (units === 0 || (fitsPrecision(units, sureDigits) && Math.abs(value) >= leastNormal)) return true;

@@ -1,5 +1,5 @@
 import { refuseText, showValue } from "../values/problem.js";
-import { type NumberSymbols, numberSymbolsOf, withOrdinarySpaces } from "./locale.js";
+import { type NumberSymbols, numberSymbolsOf, separatorPattern, withOrdinarySpaces } from "./locale.js";
 import type { Notation } from "./notation.js";
 import { type Affixes, type NumberPattern, parseNumberPattern } from "./number-pattern.js";
 import { numberWriter } from "./number-writer.js";
@@ -39,7 +39,7 @@ export function numberReader(notation: Notation): (text: string) => string {
 /** Separators are all in their places or all absent, so that another locale's point is never taken for one. */
 function wholeDigits({ separator, lastGroup, otherGroups }: NumberSymbols, pattern: NumberPattern | undefined): string {
   if (pattern?.isGrouped === false) return "\\d*";
-  const mark = separator === "’" ? "['’]" : literally(withOrdinarySpaces(separator));
+  const mark = separatorPattern(separator);
   // "0,125" is an eighth in another locale, unless the pattern pads that far.
   const first = (pattern?.leastWholeDigits ?? 0) > lastGroup ? "\\d" : "[1-9]";
   return `${first}\\d{0,${otherGroups - 1}}(?:${mark}\\d{${otherGroups}})*${mark}\\d{${lastGroup}}|\\d*`;

@@ -1,4 +1,4 @@
-import type { DialectName } from "../../dsl/endpoints/endpoint.js";
+import type { DialectName } from "../../dsl/endpoints/database-spec.js";
 import type { ConnectionSettings } from "./connection-settings.js";
 import type { Driver } from "./dialect.js";
 import { odbcDriver } from "./odbc/odbc.js";

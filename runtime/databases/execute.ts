@@ -3,7 +3,7 @@ import type { Schema } from "../../dsl/columns/column-type.js";
 import type { Sql } from "../../dsl/endpoints/sql.js";
 import { RunError } from "../../dsl/errors.js";
 import type { ColumnSetting } from "../../dsl/workflow/actions.js";
-import { refuseFullHeap } from "../connectors/recordset/holders.js";
+import { refuseFullHeap } from "../connectors/holders.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
 import { codecOf } from "../values/codecs.js";
 import { Problem, problemOf } from "../values/problem.js";

@@ -1,7 +1,7 @@
 // Settles which database a `connection()` is, from its text and the run's parameters.
 
 import type { ManagedSettings } from "../../dsl/endpoints/database-options.js";
-import type { DialectName } from "../../dsl/endpoints/endpoint.js";
+import type { DialectName } from "../../dsl/endpoints/database-spec.js";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
 import { invalidConnection } from "../values/invalid-connection.js";
 import { addressOf, type ConnectionSettings, pairsOf } from "./connection-settings.js";

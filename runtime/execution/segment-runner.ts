@@ -1,6 +1,6 @@
 import { type Block, BlockWriter } from "../batch/block.js";
 import { layoutOf } from "../batch/record-layout.js";
-import type { TextChunk } from "../connectors/flat/flat-source.js";
+import type { TextChunk } from "../connectors/flat/framer.js";
 import { type RowConsumer, TextReader } from "../connectors/flat/text-reader.js";
 import type { Address } from "../kernels/kernels.js";
 import { Arena } from "../memory/arena.js";

@@ -1,4 +1,5 @@
-import { changed, hasChanged, type InputFile } from "../connectors/input-files.js";
+import { hasChanged, type InputFile } from "../connectors/input-files.js";
+import { changed } from "../connectors/read-errors.js";
 import type { Delivery, SourceConnector } from "../plan/connectors.js";
 import { type OperatorStage, TALLIES } from "../plan/plan.js";
 import { BatchStore } from "../spill/batch-store.js";

@@ -2,10 +2,10 @@
 // it lay in the heap, keys and positions included, so that the job which merges it has nothing to decode.
 import type { Schema } from "../../dsl/columns/column-type.js";
 import { type Block, sizeOf } from "../batch/block.js";
-import { checksumOf, FrameWriter } from "../connectors/cache/frames.js";
-import { encodeHeader } from "../connectors/cache/header.js";
-import { RAW } from "../connectors/cache/stored-format.js";
 import { integers } from "../connectors/raw/vector-encodings.js";
+import { checksumOf, FrameWriter } from "../connectors/stored/frames.js";
+import { encodeHeader } from "../connectors/stored/header.js";
+import { RAW } from "../connectors/stored/stored-format.js";
 import type { Heap } from "../memory/heap.js";
 import { align } from "../memory/record-header.js";
 import type { SpilledBlock } from "../spill/spill-file.js";

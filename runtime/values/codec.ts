@@ -15,7 +15,7 @@ export type Scalar = Units | Stamp | string | Uint8Array;
 export type Storage = "number" | "units" | "stamp" | "span";
 
 /** A double holds every integer of this many digits. */
-const NUMBER_DIGITS = 15;
+export const NUMBER_DIGITS = 15;
 
 export function storageOf(type: ValueType): Storage {
   switch (type.kind) {

@@ -1,5 +1,6 @@
 import type { ColumnType, Kind, ValueType } from "../../dsl/columns/column-type.js";
-import { type Codec, type Scalar, storageOf } from "./codec.js";
+import { MAX_PRECISION } from "../../dsl/columns/t.js";
+import { type Codec, NUMBER_DIGITS, type Scalar, storageOf } from "./codec.js";
 import { booleanCodec, decimalCodec, floatCodec, integerCodec } from "./number-codecs.js";
 import { Problem, refuseNull, refuseType } from "./problem.js";
 import { dateCodec, timeCodec, timestampCodec, timestampOffsetCodec } from "./temporal-codecs.js";
@@ -67,7 +68,8 @@ export function isCastable(from: Kind, to: Kind): boolean {
 
 /** The widest type that is stored alike. */
 export function loosened(type: ColumnType): ColumnType {
-  if (type.kind === "decimal") return { ...type, precision: storageOf(type) === "number" ? 15 : 38 };
+  if (type.kind === "decimal")
+    return { ...type, precision: storageOf(type) === "number" ? NUMBER_DIGITS : MAX_PRECISION };
   return type.kind === "string" || type.kind === "int" ? { kind: type.kind, nullable: true } : type;
 }
 

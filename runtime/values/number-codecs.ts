@@ -1,4 +1,4 @@
-import { describeType, type ValueType } from "../../dsl/columns/column-type.js";
+import { describeValueType, type ExactType, type ValueType } from "../../dsl/columns/column-type.js";
 import { Decimal, type DecimalLike } from "../../dsl/values/decimal.js";
 import { type DecimalParts, formatUnits, parseDecimal } from "../../dsl/values/decimal-text.js";
 import { isInstance } from "../../dsl/values/is-instance.js";
@@ -20,7 +20,7 @@ const refuseNumber = (text: string): never =>
   refuseText(text, "is not a number", hintFor(text, "with a decimal point"));
 
 /** The least and greatest units that an exact type holds. */
-export function rangeOf(type: Of<"int" | "bigint" | "decimal">): [Units, Units] {
+export function rangeOf(type: ExactType): [Units, Units] {
   if (type.kind === "decimal") {
     const most = 10n ** BigInt(type.precision) - 1n;
     return [normalizeUnits(-most), normalizeUnits(most)];
@@ -33,7 +33,7 @@ export function rangeOf(type: Of<"int" | "bigint" | "decimal">): [Units, Units] 
 }
 
 export function refuseRange(value: unknown, type: ValueType): never {
-  const complaint = `does not fit ${describeType({ ...type, nullable: false })}`;
+  const complaint = `does not fit ${describeValueType(type)}`;
   refuse("out_of_range", value, complaint, "Declare a wider type.");
 }
 

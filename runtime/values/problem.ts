@@ -37,6 +37,10 @@ export function problemOf(thrown: unknown, column?: string | null): Problem {
   return new Problem(problem.code, problem.reason, { column, ...problem.details });
 }
 
+export function withHint({ code, reason, details }: Problem, hint: string | undefined): Problem {
+  return new Problem(code, reason, { ...details, hint });
+}
+
 export function describeThrown(thrown: unknown): string {
   const { name, message } = Object(thrown);
   return typeof message === "string" ? `${name ?? "Error"}: ${message}`.toWellFormed() : showValue(thrown);
@@ -61,12 +65,14 @@ export function refuse(code: string, value: unknown, complaint: string, hint?: s
   throw new Problem(code, `${shown.replace(/^a value/, "A value")} ${complaint}.`, { value: shown, hint });
 }
 
+/** Whether text is one of the usual ways to write that there is no value. */
+export const looksLikeNull = (text: string): boolean => /^(null|none|nil|#?n\/?a|\\N|-+)$/i.test(text);
+
 /** Throws for text that is not a value of the column's type. */
 export function refuseText(text: string, complaint: string, hint: string): never {
-  const isMarker = /^(null|none|nil|#?n\/?a|\\N|-+)$/i.test(text);
   const markerHint =
     'Only an empty field is null. To read every bad value as null, declare the column .onError("null").';
-  refuse("invalid_value", text, complaint, isMarker ? markerHint : hint);
+  refuse("invalid_value", text, complaint, looksLikeNull(text) ? markerHint : hint);
 }
 
 export function refuseNull(): never {

@@ -4,11 +4,11 @@ import { join, parse } from "node:path";
 import type { FileItem } from "../../dsl/workflow/loop-items.js";
 import { ignoring } from "../commit/file-system.js";
 import { isReservedName } from "../commit/temporary-names.js";
-import { unreadable } from "../connectors/input-files.js";
+import { unreadable } from "../connectors/read-errors.js";
 import { foldCase } from "./letter-case.js";
 import { hasDriveOrServer } from "./path-map.js";
 
-export interface FileSearch {
+interface FileSearch {
   readonly subfolders: boolean;
   takes(name: string, localFolder: string): boolean;
 }

@@ -1,5 +1,7 @@
 // What all the tasks of one run of a workflow share.
-import type { DatabaseSpec, Endpoint, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
+
+import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
+import type { Endpoint, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { Parameter } from "../../dsl/workflow/ref.js";
 import type { PreparedFile } from "../commit/file-commit.js";
 import type { Database } from "../databases/database.js";

@@ -1,5 +1,7 @@
 // A checked workflow. A task that is used in two places has a plan in each.
-import type { DatabaseSpec, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
+
+import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
+import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { RecordsetSpec } from "../../dsl/endpoints/recordset-spec.js";
 import type { Action, ActionKind } from "../../dsl/workflow/actions.js";
 import type { Constraint, Controls, Handler } from "../../dsl/workflow/controls.js";

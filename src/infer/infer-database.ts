@@ -1,6 +1,6 @@
 // Writes the declaration of a table or a query, from what its database says of its columns. No row is read.
 import { odbc, postgres, sqlite, sqlServer } from "../../dsl/endpoints/database.js";
-import type { DatabaseSpec, DialectName } from "../../dsl/endpoints/endpoint.js";
+import type { DatabaseSpec, DialectName } from "../../dsl/endpoints/database-spec.js";
 import { sql } from "../../dsl/endpoints/sql.js";
 import { RunError } from "../../dsl/errors.js";
 import { env } from "../../dsl/workflow/parameters.js";

@@ -1,4 +1,5 @@
 // Reads a delimited file as text, with no declared names to find its header by.
+
 import { t } from "../../dsl/columns/t.js";
 import { csv } from "../../dsl/endpoints/flat-file.js";
 import type { CsvOptions } from "../../dsl/endpoints/flat-file-spec.js";
@@ -8,7 +9,9 @@ import { source } from "../../dsl/flow/source.js";
 import { HEADER_LINES } from "../../runtime/connectors/column-names.js";
 import { FileHead } from "../../runtime/connectors/flat/file-head.js";
 import { ambiguousDelimiter, type Candidate, candidateOf } from "../../runtime/connectors/flat/header.js";
-import { fileError, type InputFile } from "../../runtime/connectors/input-files.js";
+import type { InputFile } from "../../runtime/connectors/input-files.js";
+import { DEFAULT_MAX_ROW_SIZE } from "../../runtime/connectors/raw-text.js";
+import { emptyFile, fileError } from "../../runtime/connectors/read-errors.js";
 import { readPieces } from "../../runtime/connectors/read-pieces.js";
 import type { TextSample } from "../../runtime/connectors/sample.js";
 import type { ReadContext } from "../../runtime/plan/connectors.js";
@@ -17,8 +20,6 @@ import { encodingOf } from "../run/connector-settings.js";
 import { delimitedDialects } from "../run/formats/delimited-dialects.js";
 import { run } from "../run/run.js";
 import { TypeGuess } from "./type-guess.js";
-
-const MAX_ROW_SIZE = 16 * 2 ** 20;
 
 export interface CsvRequest {
   readonly delimiter?: string;
@@ -85,7 +86,7 @@ async function findTable(file: InputFile, request: CsvRequest, context: ReadCont
   const tables: Table[] = [];
   for (const dialect of delimitedDialects({ ...request }, "source", false)) {
     const rows = await firstRows(file, dialect, request, context);
-    if (rows.length === 0) throw new RunError({ code: "empty_file", reason: "The file is empty.", file: file.name });
+    if (rows.length === 0) throw emptyFile(file.name);
     tables.push(tableIn(rows, request));
   }
   const sizeOf = ({ first, rows }: Table) => (first.names.length > 1 ? rows.length : 0);
@@ -134,7 +135,7 @@ async function firstRows(
   context: ReadContext,
 ) {
   const pieces = readPieces(file, context, await encodingOf(encoding));
-  const head = new FileHead(context.heap, pieces, MAX_ROW_SIZE);
+  const head = new FileHead(context.heap, pieces, DEFAULT_MAX_ROW_SIZE);
   const rows: Line[] = [];
   try {
     while (rows.length < 2 * HEADER_LINES) {

@@ -1,4 +1,6 @@
 import type { ColumnType, ValueType } from "../../dsl/columns/column-type.js";
+import { MAX_PRECISION } from "../../dsl/columns/t.js";
+import { NUMBER_DIGITS } from "../../runtime/values/codec.js";
 import { codecOf } from "../../runtime/values/codecs.js";
 import { survivesAsDouble } from "../../runtime/values/column-fit.js";
 import { Problem } from "../../runtime/values/problem.js";
@@ -8,8 +10,6 @@ import type { InferredColumn } from "./module-text.js";
 const NUMBER = /^-?(?=\.?\d)(0|[1-9]\d*)?(?:\.(\d+))?((?<=\.\d+)e[+-]?\d+|e[+-]\d+)?$/i;
 const LOCAL_DATE = /^\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\b/;
 const LOCAL_NUMBER = /^-?\d[\d.]*,[\d,.]*\d$/;
-/** The most digits that a decimal has while it is still computed with as a double. */
-const SMALL_PRECISION = 15;
 
 function parses(type: ValueType): (text: string) => boolean {
   const { parse } = codecOf(type);
@@ -34,7 +34,10 @@ function candidates(): { type: ValueType; fits: (text: string) => boolean }[] {
     by({ kind: "boolean" }, (text) => /^(true|false)$/i.test(text)),
     by({ kind: "int" }, isWhole),
     by({ kind: "bigint" }, isWhole),
-    { type: { kind: "decimal", precision: 38, scale: 0 }, fits: (text) => NUMBER.test(text) && !/e/i.test(text) },
+    {
+      type: { kind: "decimal", precision: MAX_PRECISION, scale: 0 },
+      fits: (text) => NUMBER.test(text) && !/e/i.test(text),
+    },
     by({ kind: "float", bits: 64 }, (text) => NUMBER.test(text) && survivesAsDouble(text)),
     ...(["date", "time", "timestamp", "timestampOffset", "uuid"] as const).map((kind) => by({ kind })),
   ];
@@ -73,11 +76,11 @@ export class TypeGuess {
   column(name: string): InferredColumn {
     const nullable = this.#hasNulls || this.#count === 0;
     const digits = this.#wholeDigits + this.#scale;
-    const type = this.#candidates.find(({ type }) => type.kind !== "decimal" || digits <= 38)?.type;
+    const type = this.#candidates.find(({ type }) => type.kind !== "decimal" || digits <= MAX_PRECISION)?.type;
     if (type === undefined || this.#count === 0)
       return { name, type: { kind: "string", nullable }, note: this.#note() };
     const size = type.kind === "decimal" && {
-      precision: digits <= SMALL_PRECISION ? SMALL_PRECISION : 38,
+      precision: digits <= NUMBER_DIGITS ? NUMBER_DIGITS : MAX_PRECISION,
       scale: this.#scale,
     };
     return { name, type: { ...type, ...size, nullable } as ColumnType };

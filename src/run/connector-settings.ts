@@ -1,7 +1,9 @@
 // What the connectors of every kind of endpoint need to turn settings into this run's values.
+
 import type { Schema } from "../../dsl/columns/column-type.js";
 import type { FileOptions } from "../../dsl/endpoints/file-options.js";
 import type { Setting } from "../../dsl/workflow/ref.js";
+import { DEFAULT_MAX_ROW_SIZE } from "../../runtime/connectors/raw-text.js";
 import type { DestinationConnector, SourceConnector } from "../../runtime/plan/connectors.js";
 import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { bytesOf } from "../../runtime/values/sizes.js";
@@ -35,7 +37,7 @@ export function pathOf(spec: { readonly path: Setting<string> | undefined }, par
 }
 
 export function maxRowSizeOf(options: FileOptions, parameters: Resolver): number {
-  return bytesOf("maxRowSize", parameters.resolve(options.maxRowSize) ?? "16MB", 256 * 2 ** 20);
+  return bytesOf("maxRowSize", parameters.resolve(options.maxRowSize) ?? DEFAULT_MAX_ROW_SIZE, 256 * 2 ** 20);
 }
 
 /** Undefined for UTF-8, which needs no conversion. ASCII is read as the part of UTF-8 that it is. */

@@ -1,7 +1,7 @@
 // Makes the connectors of the steps that use databases. It is loaded only for a flow that has any.
 
 import type { DatabaseUse, Graph, Step } from "../../compiler/graph/graph.js";
-import type { DatabaseSpec, QuerySpec, TableSpec } from "../../dsl/endpoints/endpoint.js";
+import type { DatabaseSpec, QuerySpec, TableSpec } from "../../dsl/endpoints/database-spec.js";
 import type { Sql } from "../../dsl/endpoints/sql.js";
 import { commandTask } from "../../runtime/databases/command.js";
 import type { ConnectionSettings } from "../../runtime/databases/connection-settings.js";

@@ -2,7 +2,8 @@
 import { normalize } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { TableName } from "../../dsl/endpoints/database-options.js";
-import type { DatabaseSpec, Endpoint, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
+import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
+import type { Endpoint, EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import { labelOfRef } from "../../dsl/workflow/ref.js";
 import { pathOfEndpoint } from "../../runtime/workflow/targets.js";
 

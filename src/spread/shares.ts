@@ -1,6 +1,7 @@
 // Shares a source's files out among jobs: small ones several to a job, and large ones a range at a time.
 import { open, stat } from "node:fs/promises";
-import { changed, type FileRange, type InputFile, unreadable } from "../../runtime/connectors/input-files.js";
+import type { FileRange, InputFile } from "../../runtime/connectors/input-files.js";
+import { changed, unreadable } from "../../runtime/connectors/read-errors.js";
 import { LF } from "../../runtime/kernels/assembly/layout.js";
 import type { ReadContext, SourceConnector } from "../../runtime/plan/connectors.js";
 import type { OrdersOf, SharedFile } from "./orders.js";

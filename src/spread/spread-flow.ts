@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import type { Spread } from "../../compiler/spread/spread-plan.js";
 import { RunError } from "../../dsl/errors.js";
-import { changed, findFiles, hasChanged } from "../../runtime/connectors/input-files.js";
+import { findFiles, hasChanged } from "../../runtime/connectors/input-files.js";
+import { changed } from "../../runtime/connectors/read-errors.js";
 import { asStep } from "../../runtime/execution/step-errors.js";
 import type { SourceConnector } from "../../runtime/plan/connectors.js";
 import { isReplay, type Leg } from "../../runtime/plan/spread.js";

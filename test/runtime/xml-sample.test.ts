@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { findFiles } from "../../runtime/connectors/input-files.js";
-import { sample } from "../../runtime/connectors/xml/sample.js";
+import { tablesOf } from "../../runtime/connectors/xml/sample.js";
 import { folderWith } from "../support/folder.js";
 import { derivedTables } from "../support/xml-tables.js";
 
@@ -23,19 +23,19 @@ test("the data gives a table for each element that repeats, and each reads back"
   expect(line.sampled).toEqual([["p"], ["q"]]);
 });
 
-test("sample names columns by their paths, and needs a row if there are several tables", async () => {
+test("a row gives just its table, and must fit some element", async () => {
   const [file] = await findFiles("in.xml", folderWith({ "in.xml": orders }).cwd);
-  const first = (options) => sample(file, options, new AbortController()).next();
-  expect((await first({ row: "order" })).value.names).toEqual([
-    "@id",
-    "id",
-    "to/city",
-    "{urn:x}tag",
-    "note//text()",
-    "note/b",
-  ]);
-  await expect(first({})).rejects.toThrow("/all/order/lines/line");
-  await expect(first({ row: "ordr" })).rejects.toMatchObject({ code: "missing_element" });
+  const tablesAt = (row) => tablesOf(file, { row }, new AbortController());
+  const paths = {
+    id: "@id",
+    id_2: "id",
+    to_city: "to/city",
+    tag: "{urn:x}tag",
+    note: "note//text()",
+    note_b: "note/b",
+  };
+  expect((await tablesAt("order")).map(({ options }) => options)).toEqual([{ row: "order", paths }]);
+  await expect(tablesAt("ordr")).rejects.toMatchObject({ code: "missing_element" });
 });
 
 test("an inline schema gives the types, and is not data", async () => {

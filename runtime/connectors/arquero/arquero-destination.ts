@@ -4,7 +4,7 @@ import { Records } from "../../batch/records.js";
 import { nextRecord } from "../../memory/record-header.js";
 import { toTableValue } from "../../operators/arquero/table-values.js";
 import type { DestinationConnector, DestinationWriter, WriteContext } from "../../plan/connectors.js";
-import { claim, refuseFullHeap } from "../recordset/holders.js";
+import { claim, refuseFullHeap } from "../holders.js";
 
 /** Gathers rows as columns, in the forms of docs/arquero.md. Their table replaces the last when the flow commits. */
 export class ArqueroDestination implements DestinationConnector {

@@ -3,13 +3,13 @@ import { BlockWriter } from "../../batch/block.js";
 import { Records } from "../../batch/records.js";
 import { nextRecord } from "../../memory/record-header.js";
 import type { DestinationConnector, DestinationWriter, WriteContext } from "../../plan/connectors.js";
-import { openOutput } from "./cache-output.js";
+import { Cursor } from "../stored/cursor.js";
+import { FrameWriter } from "../stored/frames.js";
+import { encodeHeader } from "../stored/header.js";
+import { CACHE } from "../stored/stored-format.js";
+import { openCacheOutput } from "./cache-output.js";
 import type { CachePlace } from "./cache-place.js";
-import { Cursor } from "./cursor.js";
-import { FrameWriter } from "./frames.js";
-import { encodeHeader } from "./header.js";
 import { RowEncoding } from "./row-encoding.js";
-import { CACHE } from "./stored-format.js";
 
 /** A frame ends with the row that brings it to this size, so the bytes do not depend on how rows were batched. */
 const FRAME_BYTES = 64 * 1024;
@@ -26,7 +26,7 @@ export class CacheDestination implements DestinationConnector {
   }
 
   async open({ heap, layout, files }: WriteContext): Promise<DestinationWriter> {
-    const output = await openOutput(this.#place, files);
+    const output = await openCacheOutput(this.#place, files);
     const frames = new FrameWriter();
     const records = new Records(heap, layout);
     const encoding = new RowEncoding(layout.fields, heap);

@@ -1,17 +1,17 @@
 import { resolve } from "node:path";
 import type { FileCommit } from "../../commit/file-commit.js";
-import { writeFailure } from "../output-file.js";
+import { stageOutput } from "../output-file.js";
 import type { CachePlace } from "./cache-place.js";
 
 /** Where a cache's new bytes wait until the flow commits. */
-export interface CacheOutput {
+interface CacheOutput {
   /** Pieces land in call order, and are not changed afterwards. */
   write(pieces: readonly Uint8Array[]): void | Promise<void>;
   prepare?(): Promise<void>;
   readonly commit?: () => void;
 }
 
-export async function openOutput(place: CachePlace, files: FileCommit): Promise<CacheOutput> {
+export async function openCacheOutput(place: CachePlace, files: FileCommit): Promise<CacheOutput> {
   if ("memory" in place) {
     const written: Uint8Array[] = [];
     return {
@@ -23,12 +23,11 @@ export async function openOutput(place: CachePlace, files: FileCommit): Promise<
       },
     };
   }
-  const fail = writeFailure(place.name);
-  const file = await files.stage(resolve(place.folder, place.name)).catch(fail);
+  const file = await stageOutput(files, { name: place.name, path: resolve(place.folder, place.name) });
   return {
     async write(pieces) {
-      await Promise.all(pieces.map((piece) => file.write(piece))).catch(fail);
+      await Promise.all(pieces.map((piece) => file.write(piece)));
     },
-    prepare: () => file.prepare().catch(fail),
+    prepare: () => file.prepare(),
   };
 }

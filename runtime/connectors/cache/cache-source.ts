@@ -6,22 +6,22 @@ import type { Heap } from "../../memory/heap.js";
 import type { Delivery, EndpointFacts, ReadContext, ReadRequest, SourceConnector } from "../../plan/connectors.js";
 import { findFiles, type InputFile, totalSize } from "../input-files.js";
 import { RowBatcher } from "../row-batcher.js";
-import { openBytes, type StoredCache } from "./cache-bytes.js";
+import { Cursor, Malformed, malformed } from "../stored/cursor.js";
+import { decodeHeader } from "../stored/header.js";
+import { openFrames } from "../stored/open-frames.js";
+import type { StoredFile } from "../stored/stored-bytes.js";
+import { StoredColumns } from "../stored/stored-columns.js";
+import { CACHE, damaged } from "../stored/stored-format.js";
 import type { CachePlace } from "./cache-place.js";
-import { Cursor, Malformed, malformed } from "./cursor.js";
-import { FrameReader } from "./frames.js";
-import { decodeHeader } from "./header.js";
 import { RowEncoding } from "./row-encoding.js";
-import { StoredColumns } from "./stored-columns.js";
-import { CACHE, damaged } from "./stored-format.js";
 
 /** Reads the rows that a cache destination wrote. A row's position is its number. */
-export class CacheSource implements SourceConnector<StoredCache> {
+export class CacheSource implements SourceConnector<StoredFile> {
   readonly paths: readonly string[];
   readonly format = { kind: "batches" } as const;
   readonly #place: CachePlace;
   readonly #declared: Schema;
-  #caches: readonly StoredCache[] = [];
+  #caches: readonly StoredFile[] = [];
 
   /** @param declared The columns to check at the probe. Those of the request are checked before the first row. */
   constructor(place: CachePlace, declared: Schema) {
@@ -46,16 +46,16 @@ export class CacheSource implements SourceConnector<StoredCache> {
     return { format: this.format, bytes: totalSize(files), files: files.length };
   }
 
-  partitions(): readonly StoredCache[] {
+  partitions(): readonly StoredFile[] {
     return this.#caches;
   }
 
-  fileOf(cache: StoredCache): InputFile | undefined {
+  fileOf(cache: StoredFile): InputFile | undefined {
     return "pieces" in cache ? undefined : cache;
   }
 
-  async *read(cache: StoredCache, request: ReadRequest): AsyncGenerator<Delivery> {
-    const { frames, columns, file, close } = await openCache(cache, request.heap);
+  async *read(cache: StoredFile, request: ReadRequest): AsyncGenerator<Delivery> {
+    const { reader: frames, header: columns, file, close } = await openCache(cache, request.heap);
     try {
       const batcher = new RowBatcher<readonly Stored[]>(request, file, (column) => columns.readerOf(column));
       const encoding = new RowEncoding(columns.schema, request.heap);
@@ -99,9 +99,9 @@ export class CacheSource implements SourceConnector<StoredCache> {
     }
   }
 
-  async #check(caches: readonly StoredCache[], heap: Heap): Promise<void> {
+  async #check(caches: readonly StoredFile[], heap: Heap): Promise<void> {
     for (const cache of caches) {
-      const { columns, close } = await openCache(cache, heap);
+      const { header: columns, close } = await openCache(cache, heap);
       await close();
       for (const column of this.#declared) columns.indexOf(column);
     }
@@ -109,25 +109,12 @@ export class CacheSource implements SourceConnector<StoredCache> {
   }
 }
 
-/** Reads as far as the first row. */
-async function openCache(cache: StoredCache, heap: Heap) {
-  const bytes = await openBytes(CACHE, cache);
-  const { file } = bytes;
-  const frames = new FrameReader(CACHE, bytes, heap);
-  const close = async () => {
-    frames.free();
-    await bytes.close();
-  };
-  try {
-    await frames.readPreamble();
-    const header = await frames.next();
-    const schema = header?.count === 0 ? decodeHeader(heap.values.decodeText(header.start, header.end)) : undefined;
+function openCache(cache: StoredFile, heap: Heap) {
+  return openFrames(CACHE, cache, heap, (text, file) => {
+    const schema = decodeHeader(text);
     if (schema === undefined) throw damaged(CACHE, file, "its header does not describe columns");
-    return { frames, columns: new StoredColumns(CACHE, schema, file, heap), file, close };
-  } catch (error) {
-    await close();
-    throw error;
-  }
+    return new StoredColumns(CACHE, schema, file, heap);
+  });
 }
 
 /** The code is that of a file which is not there yet, so that `explain` plans for this cache in the same way. */

@@ -4,7 +4,7 @@ import type { Records, Stored } from "../../batch/records.js";
 import type { Address } from "../../kernels/kernels.js";
 import type { Heap } from "../../memory/heap.js";
 import { nextRecord } from "../../memory/record-header.js";
-import type { Cursor } from "./cursor.js";
+import type { Cursor } from "../stored/cursor.js";
 import { type Encoding, encodingOf, MOST_VALUE_BYTES } from "./value-encodings.js";
 
 const NEVER_NULL = -1;

@@ -1,5 +1,5 @@
 // How each type's values are stored, as docs/cache-files.md specifies. Text goes from span to span, undecoded.
-import { isUtf8 } from "node:buffer";
+
 import type { ValueType } from "../../../dsl/columns/column-type.js";
 import { MAX_EPOCH_DAY, MAX_OFFSET_MINUTES, MIN_EPOCH_DAY, TICKS_PER_DAY } from "../../../dsl/values/calendar.js";
 import { OffsetDateTime } from "../../../dsl/values/offset-date-time.js";
@@ -10,8 +10,9 @@ import type { Stored } from "../../batch/records.js";
 import type { Heap } from "../../memory/heap.js";
 import type { Stamp } from "../../values/codec.js";
 import { rangeOf } from "../../values/number-codecs.js";
-import { type Cursor, malformed } from "./cursor.js";
-import { packUuid, UUID_BYTES, UUID_LENGTH, unpackUuid } from "./uuid-bytes.js";
+import { packUuid, UUID_BYTES, UUID_LENGTH, unpackUuid } from "../../values/uuid-bytes.js";
+import { type Cursor, malformed } from "../stored/cursor.js";
+import { isText } from "../stored/valid-text.js";
 
 /** No value takes more than this, beyond its text. */
 export const MOST_VALUE_BYTES = 19;
@@ -100,15 +101,6 @@ function spanEncoding({ kernels }: Heap, isValid: (span: Span) => boolean): Enco
       return isValid(span) ? span : malformed();
     },
   };
-}
-
-export function isText(u8: Uint8Array, { start, end }: Span, maxLength = Infinity): boolean {
-  let at = start;
-  while (at < end && u8[at] < 0x80) at++;
-  if (at < end && !isUtf8(u8.subarray(at, end))) return false;
-  let codePoints = end - start;
-  for (; at < end && codePoints > maxLength; at++) if ((u8[at] & 0xc0) === 0x80) codePoints--;
-  return codePoints <= maxLength;
 }
 
 function uuidEncoding({ u8 }: Heap): Encoding {

@@ -5,10 +5,11 @@ import { findColumns, HEADER_LINES, namesFound } from "../column-names.js";
 import { lettersOf, parseReference } from "./addresses.js";
 import type { Archive } from "./archive.js";
 import { textOfCell } from "./cell-values.js";
-import { MOST_ROWS, MOST_SHEET_BYTES, sheetFull } from "./limits.js";
+import { MOST_ROWS, MOST_SHEET_BYTES } from "./limits.js";
 import { localName, scanPart } from "./scan-part.js";
 import type { Placement, WaitingSheet } from "./sheet-xml.js";
 import { isSameName, type SheetRow } from "./workbook.js";
+import { sheetFull } from "./workbook-errors.js";
 import { readXlsx } from "./xlsx-workbook.js";
 import { startTagOf, XML_DECLARATION, xmlOf } from "./xml-tree.js";
 

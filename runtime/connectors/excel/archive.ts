@@ -2,7 +2,8 @@ import { createReadStream } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
-import { damaged, MOST_SHEET_BYTES, megabytes, tooLarge } from "./limits.js";
+import { MOST_SHEET_BYTES } from "./limits.js";
+import { damaged, megabytes, tooLarge } from "./workbook-errors.js";
 
 const PIECE_BYTES = 96 * 1024;
 const MOST_PARTS = 65_535;

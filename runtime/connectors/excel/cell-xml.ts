@@ -18,7 +18,7 @@ export interface CellConventions {
 }
 
 /** Gives what follows a cell's address, or throws a Problem. */
-export type CellWriter = (scalar: Scalar) => string;
+type CellWriter = (scalar: Scalar) => string;
 
 /** Excel takes anything nearer to zero for zero. */
 const SMALLEST_NUMBER = 2.2250738585072014e-308;

@@ -4,12 +4,12 @@ import { Records } from "../../batch/records.js";
 import type { DestinationConnector, DestinationWriter, WriteContext } from "../../plan/connectors.js";
 import { writeFailure } from "../output-file.js";
 import { cellChecker } from "./cell-xml.js";
-import { MOST_COLUMNS, MOST_ROWS, sheetFull } from "./limits.js";
+import { MOST_COLUMNS, MOST_ROWS } from "./limits.js";
 import type { WaitingSheet } from "./sheet-xml.js";
+import { sheetFull } from "./workbook-errors.js";
 import { WorkbookOutput } from "./workbook-output.js";
 
-export interface ExcelDestinationSettings
-  extends Pick<WaitingSheet, "header" | "inexact" | "keepOtherSheets" | "append"> {
+interface ExcelDestinationSettings extends Pick<WaitingSheet, "header" | "inexact" | "keepOtherSheets" | "append"> {
   readonly sheet: string | undefined;
 }
 

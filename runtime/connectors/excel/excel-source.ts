@@ -14,7 +14,7 @@ import { rowsIn, type Whereabouts } from "./regions.js";
 import { hintFor } from "./row-hints.js";
 import type { SheetRow, Workbook } from "./workbook.js";
 
-export interface ExcelSourceSettings extends Whereabouts {
+interface ExcelSourceSettings extends Whereabouts {
   readonly header: boolean;
   readonly skipFooter?: number;
   readonly merged?: "repeat" | "once";

@@ -1,10 +1,10 @@
-import { open } from "node:fs/promises";
-import { RunError } from "../../../dsl/errors.js";
-import { type InputFile, isGzip, unreadable } from "../input-files.js";
-import { openBytes } from "../open-bytes.js";
+import { type InputFile, isGzip } from "../input-files.js";
+import { firstBytes, openBytes } from "../open-bytes.js";
+import { emptyFile } from "../read-errors.js";
 import { Archive } from "./archive.js";
-import { invalidWorkbook, MOST_HELD_BYTES, megabytes, tooLarge } from "./limits.js";
+import { MOST_HELD_BYTES } from "./limits.js";
 import type { Workbook } from "./workbook.js";
+import { invalidWorkbook, megabytes, tooLarge } from "./workbook-errors.js";
 import { readXlsx } from "./xlsx-workbook.js";
 
 const ZIP = "504b0304";
@@ -15,9 +15,9 @@ const SIGNATURE_BYTES = 4;
 export async function openWorkbook(file: InputFile, signal: AbortSignal): Promise<Workbook> {
   // A zip file's directory is at its end, so what cannot be read out of order is held whole.
   const whole = file.size === undefined || isGzip(file.name) ? await readWhole(file, signal) : undefined;
-  const start = whole ?? (await readStart(file));
+  const start = whole ?? (await firstBytes(file, SIGNATURE_BYTES));
   const signature = start.toString("hex", 0, SIGNATURE_BYTES);
-  if (signature === "") throw new RunError({ code: "empty_file", reason: "The file is empty.", file: file.name });
+  if (signature === "") throw emptyFile(file.name);
   if (signature === COMPOUND_FILE) {
     return (await import("./xls-workbook.js")).readXls(file.name, whole ?? (await readWhole(file, signal)));
   }
@@ -32,16 +32,6 @@ export async function openWorkbook(file: InputFile, signal: AbortSignal): Promis
     archive.close();
     throw error;
   });
-}
-
-async function readStart({ name, path }: InputFile): Promise<Buffer> {
-  try {
-    const handle = await open(path);
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(SIGNATURE_BYTES)).finally(() => handle.close());
-    return buffer.subarray(0, bytesRead);
-  } catch (error) {
-    throw unreadable(name, error as Error);
-  }
 }
 
 async function readWhole(file: InputFile, signal: AbortSignal): Promise<Buffer> {

@@ -12,7 +12,7 @@ import type { Cell, SheetRow, Workbook } from "./workbook.js";
 /** A sheet's rows as text, under the names in its header. A column without a name cannot be declared, and is left out. */
 export async function* sample(
   file: InputFile,
-  options: { sheet?: string; row?: string },
+  options: { readonly sheet?: string },
   { signal }: ReadContext,
 ): AsyncGenerator<Sample> {
   const workbook = await openWorkbook(file, signal);

@@ -1,7 +1,8 @@
 import { SaxesParser } from "saxes";
 import { RunError } from "../../../dsl/errors.js";
 import type { Archive } from "./archive.js";
-import { damaged, MOST_DEPTH, MOST_ITEM_CHARACTERS, megabytes, tooLarge } from "./limits.js";
+import { MOST_DEPTH, MOST_ITEM_CHARACTERS } from "./limits.js";
+import { damaged, megabytes, tooLarge } from "./workbook-errors.js";
 
 /** Takes an XML part's events. Names come with their prefixes. */
 export interface PartReader {

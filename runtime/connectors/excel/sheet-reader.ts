@@ -1,9 +1,10 @@
 import { type Area, columnOf, parseReference } from "./addresses.js";
 import { TextRuns, unescaped } from "./cell-text.js";
-import { MOST_COLUMNS, MOST_MERGES, MOST_ROWS, tooLarge } from "./limits.js";
+import { MOST_COLUMNS, MOST_MERGES, MOST_ROWS } from "./limits.js";
 import { localName, type PartReader, PLAIN_TEXT } from "./scan-part.js";
 import { type CellTables, storedCell } from "./stored-cells.js";
 import type { Cell, SheetRow } from "./workbook.js";
+import { tooLarge } from "./workbook-errors.js";
 
 const OTHER_ATTRIBUTES = String.raw`(?: [\w:]+="[^"<>]*"){0,20}`;
 const PLAIN_ROW = String.raw`[\r\n]*<row r="(\d+)"${OTHER_ATTRIBUTES}>`;

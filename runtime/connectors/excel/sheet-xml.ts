@@ -7,7 +7,8 @@ import type { BatchStore } from "../../spill/batch-store.js";
 import { Problem } from "../../values/problem.js";
 import { cellName, lettersOf } from "./addresses.js";
 import { type CellConventions, cellWriterOf, textCell } from "./cell-xml.js";
-import { MOST_SHEET_BYTES, megabytes, tooLarge } from "./limits.js";
+import { MOST_SHEET_BYTES } from "./limits.js";
+import { megabytes, tooLarge } from "./workbook-errors.js";
 import { XML_DECLARATION, xmlOf } from "./xml-tree.js";
 
 /** A sheet's rows, which wait until the workbook's turn comes to them. */

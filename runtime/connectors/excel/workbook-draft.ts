@@ -4,10 +4,10 @@ import { placementBelow, withRowsAdded } from "./appended-sheet.js";
 import type { Archive } from "./archive.js";
 import { escaped } from "./cell-text.js";
 import type { CellConventions } from "./cell-xml.js";
-import { damaged } from "./limits.js";
 import { rowsXml, sheetBytes, sheetXml, type WaitingSheet } from "./sheet-xml.js";
 import { plainStyles, styleWithFormat } from "./style-sheet.js";
 import { isSameName } from "./workbook.js";
+import { damaged } from "./workbook-errors.js";
 import {
   countsFrom1904,
   type Link,

@@ -1,11 +1,9 @@
-import { stat } from "node:fs/promises";
 import { type PassThrough, Readable } from "node:stream";
 import yazl from "yazl";
 import { RunError } from "../../../dsl/errors.js";
 import type { FileCommit } from "../../commit/file-commit.js";
-import { ignoreMissing } from "../../commit/file-system.js";
-import { descriptorNamedBy, resolveTarget } from "../../commit/resolve-target.js";
 import type { StagedFile } from "../../commit/staged-file.js";
+import { oldContents } from "../output-file.js";
 import { Archive } from "./archive.js";
 import type { WaitingSheet } from "./sheet-xml.js";
 import { type DraftPart, WorkbookDraft } from "./workbook-draft.js";
@@ -58,11 +56,7 @@ export class WorkbookOutput {
   }
 
   async #openOld(): Promise<Archive | undefined> {
-    if (descriptorNamedBy(await resolveTarget(this.#path)) !== undefined) return undefined;
-    const stats = await stat(this.#path).catch(ignoreMissing);
-    if (stats !== undefined && !stats.isFile()) return undefined;
-    await this.#files.requireUnchanged(this.#path);
-    if (!stats?.size) return undefined;
+    if ((await oldContents(this.#files, { name: this.#name, path: this.#path })) === undefined) return undefined;
     return Archive.open(this.#name, this.#path).catch((cause) => {
       const reason = "The file that is there cannot be read as .xlsx, so its other sheets cannot be kept.";
       const hint = "Set keepOtherSheets: false to replace it.";

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import type { Archive } from "./archive.js";
 import { unescaped } from "./cell-text.js";
-import { invalidWorkbook } from "./limits.js";
 import { localName } from "./scan-part.js";
+import { invalidWorkbook } from "./workbook-errors.js";
 import { below, readTree, type XmlElement } from "./xml-tree.js";
 
 export interface Link {

@@ -5,7 +5,7 @@ import type { DigitMask } from "./digit-masks.js";
 /** What a number's format says that it is. */
 export type Meaning = "date" | "timestamp" | "time" | "duration" | DigitMask;
 
-export type SpecialCell =
+type SpecialCell =
   | { readonly kind: "formatted"; readonly value: number; readonly meaning: Meaning }
   /** A whole number that is stored with more digits than a double keeps. */
   | { readonly kind: "digits"; readonly digits: string; readonly mask?: DigitMask }
@@ -37,7 +37,7 @@ export interface Sheet {
   rows(merges?: Area[]): AsyncIterable<readonly SheetRow[]>;
 }
 
-export interface DefinedName {
+interface DefinedName {
   readonly name: string;
   readonly formula: string;
   /** The index of the sheet that it belongs to, if not to the whole workbook. */

@@ -2,9 +2,9 @@ import type * as SheetJs from "@e965/xlsx";
 import { RunError } from "../../../dsl/errors.js";
 import { loadPeer } from "../../execution/load-peer.js";
 import type { Area } from "./addresses.js";
-import { invalidWorkbook } from "./limits.js";
 import { meaningOfCode } from "./number-formats.js";
 import { type Cell, type Meaning, numberCell, type Workbook } from "./workbook.js";
+import { invalidWorkbook } from "./workbook-errors.js";
 
 const ERRORS: Partial<Record<number, string>> = {
   0: "#NULL!",

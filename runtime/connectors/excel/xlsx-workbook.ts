@@ -1,6 +1,6 @@
 import type { Area } from "./addresses.js";
 import type { Archive } from "./archive.js";
-import { damaged, MOST_SHEET_BYTES } from "./limits.js";
+import { MOST_SHEET_BYTES } from "./limits.js";
 import { meaningOfBuiltIn, meaningOfCode } from "./number-formats.js";
 import { scanPart } from "./scan-part.js";
 import { readSharedStrings } from "./shared-strings.js";
@@ -8,6 +8,7 @@ import { SheetReader } from "./sheet-reader.js";
 import type { CellTables } from "./stored-cells.js";
 import { readExcelTables } from "./table-parts.js";
 import type { Sheet, Workbook } from "./workbook.js";
+import { damaged } from "./workbook-errors.js";
 import {
   countsFrom1904,
   hasFlag,

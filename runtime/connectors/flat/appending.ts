@@ -1,11 +1,12 @@
 // What a file must be like for more rows to follow its own.
+
 import { isUtf8 } from "node:buffer";
 import { RunError } from "../../../dsl/errors.js";
 import type { Block } from "../../batch/block.js";
 import type { Heap } from "../../memory/heap.js";
 import { BYTE_ORDER_MARK } from "../file-start.js";
 import type { InputFile } from "../input-files.js";
-import { openBytes } from "../open-bytes.js";
+import { firstPiece } from "../open-bytes.js";
 import { isBare, syntaxOf } from "./dialects.js";
 import type { Encoder } from "./encoder.js";
 import { FileHead } from "./file-head.js";
@@ -23,14 +24,14 @@ const mismatch = (file: string, reason: string, hint = SAME_LAYOUT) =>
 
 /** Whether a file's first line ends with CRLF. */
 export async function hasCrlf(old: InputFile, { encode }: Encoder): Promise<boolean> {
-  const start = await startOf(old);
+  const start = await firstPiece(old);
   const crlf = start.indexOf(encode("\r\n"));
   return crlf >= 0 && crlf < start.indexOf(encode("\n"));
 }
 
 /** Whether a file has more in it than a byte order mark. */
 export async function hasText(old: InputFile, mark: Buffer): Promise<boolean> {
-  const start = await startOf(old);
+  const start = await firstPiece(old);
   return start.length > 0 && !start.equals(mark.length > 0 ? mark : BYTE_ORDER_MARK);
 }
 
@@ -42,7 +43,7 @@ export async function checkAppendable(
   mark: Buffer,
   quotesAll: boolean,
 ) {
-  if (mark.length > 0 && !(await startOf(old)).subarray(0, mark.length).equals(mark)) {
+  if (mark.length > 0 && !(await firstPiece(old)).subarray(0, mark.length).equals(mark)) {
     throw mismatch(old.name, "The file does not start with the byte order mark that its new rows need.");
   }
   const pieces = piecesOfFlatFile(old, { heap, chunkSize: PIECE_SIZE, signal: new AbortController().signal }, settings);
@@ -61,11 +62,6 @@ export async function checkAppendable(
   } finally {
     await pieces.return(undefined);
   }
-}
-
-async function startOf(file: InputFile): Promise<Buffer> {
-  for await (const bytes of openBytes(file)) return bytes;
-  return Buffer.alloc(0);
 }
 
 async function checkLayout(head: FileHead, layout: FileLayout, columns: number): Promise<void> {

@@ -7,7 +7,7 @@ import type { Scalar } from "../../values/codec.js";
 import { codecOf, EXACT_NUMBERS } from "../../values/codecs.js";
 import { refuse } from "../../values/problem.js";
 
-export interface BinaryCodec {
+interface BinaryCodec {
   read(bytes: Buffer): Scalar;
   write(value: Scalar): Buffer;
 }

@@ -11,7 +11,8 @@ import { isBare } from "./dialects.js";
 import { fieldReaderOf } from "./field-values.js";
 import { emptyLinesAreRows, type FileLayout } from "./file-layout.js";
 import { FixedSyntax } from "./fixed-syntax.js";
-import { FlatSource, type TextChunk } from "./flat-source.js";
+import { FlatSource } from "./flat-source.js";
+import type { TextChunk } from "./framer.js";
 import { shapeProblem } from "./row-problems.js";
 
 /** Reads fixed-width files whose widths count bytes. Each field is cut out first, and decoded by itself. */

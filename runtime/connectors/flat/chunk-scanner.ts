@@ -16,7 +16,7 @@ import type { FixedDialect } from "../../plan/flat-file.js";
 import type { DelimitedInput } from "../../plan/plan.js";
 import { delimiterByte, holds, isStandard } from "./dialects.js";
 import type { FileLayout } from "./file-layout.js";
-import type { TextChunk } from "./flat-source.js";
+import type { TextChunk } from "./framer.js";
 
 export const cellOffset = (column: number): number => ROW_CELLS + column * CELL_SIZE;
 

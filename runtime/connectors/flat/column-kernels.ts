@@ -10,7 +10,7 @@ import { hasAt } from "./row-syntax.js";
 /** Checks one column from `first` on, and returns the first row that needs the careful path, or `end`. */
 export type ColumnKernel = (first: Address, end: Address) => Address;
 
-export interface CellPlace {
+interface CellPlace {
   readonly rowSize: number;
   readonly offset: number;
   readonly spareBase: number;

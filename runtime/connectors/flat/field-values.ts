@@ -1,4 +1,5 @@
 // Between one field's text and its value, by the column's rules.
+
 import type { ColumnType } from "../../../dsl/columns/column-type.js";
 import { conversionOf } from "../../conversions/conversion.js";
 import type { Notation } from "../../conversions/notation.js";
@@ -6,10 +7,9 @@ import type { FieldRules } from "../../plan/flat-file.js";
 import type { Scalar } from "../../values/codec.js";
 import { type Converter, codecOf, parserOf } from "../../values/codecs.js";
 import { fileParserOf } from "../../values/file-parser.js";
-import { Problem, refuse } from "../../values/problem.js";
+import { looksLikeNull, Problem, refuse, withHint } from "../../values/problem.js";
 
 const TEXT = { kind: "string", nullable: false } as const;
-const USUAL_MARKER = /^(null|none|nil|#?n\/?a|\\N|-+)$/i;
 const LOCALES = ['{ locale: "en-US" }', ' for 1,234.5, or "de-DE" for 1.234,5'];
 /** A setting, and what else it might be: the file does not say which is right. */
 const EXAMPLES: Partial<Record<ColumnType["kind"], readonly string[]>> = {
@@ -50,16 +50,17 @@ export function fieldReaderOf(name: string, type: ColumnType, rules: FieldRules)
 
 function withOptionToSet(problem: Problem, name: string, type: ColumnType, given: string): Problem {
   const [text, example] = [given.trim(), EXAMPLES[type.kind]];
-  const hinted = (hint: string) => new Problem(problem.code, problem.reason, { ...problem.details, hint });
   if (problem.code !== "invalid_value") return problem;
-  if (USUAL_MARKER.test(text)) {
-    return hinted(
+  if (looksLikeNull(text)) {
+    return withHint(
+      problem,
       `If it stands for null, set { nulls: [${JSON.stringify(text)}] } and declare the column .nullable().`,
     );
   }
   const mayBeNotation = type.kind === "boolean" || (/\d/.test(text) && !/^\d{4}-\d\d-\d\d|^[+-]?[\d.]+e/i.test(text));
   if (example === undefined || !mayBeNotation) return problem;
-  return hinted(
+  return withHint(
+    problem,
     `Correct the value, or give its format, such as { formats: { ${JSON.stringify(name)}: ${example[0]} } }${example[1]}.`,
   );
 }

@@ -3,8 +3,8 @@
 import { RunError } from "../../../dsl/errors.js";
 import type { DelimitedDialect, Dialect } from "../../plan/flat-file.js";
 import { HEADER_LINES } from "../column-names.js";
-import { fileError } from "../input-files.js";
 import { rowTooLarge } from "../raw-text.js";
+import { fileError } from "../read-errors.js";
 import { isBare, syntaxOf } from "./dialects.js";
 import type { FileHead } from "./file-head.js";
 import { type FileLayout, type FlatSettings, fieldsOfColumns, namesInFile } from "./file-layout.js";

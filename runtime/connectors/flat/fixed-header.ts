@@ -1,7 +1,7 @@
 import type { FixedDialect } from "../../plan/flat-file.js";
 import { Problem } from "../../values/problem.js";
 import { looseName } from "../column-names.js";
-import { fileError } from "../input-files.js";
+import { fileError } from "../read-errors.js";
 import { encoderOf } from "./encoder.js";
 import { cutToWidth, measureOf } from "./field-widths.js";
 import type { FileHead } from "./file-head.js";

@@ -10,8 +10,8 @@ import type {
 } from "../../plan/connectors.js";
 import { Problem } from "../../values/problem.js";
 import { BYTE_ORDER_MARK } from "../file-start.js";
-import { fileError } from "../input-files.js";
 import { oldContents, openOutput } from "../output-file.js";
+import { fileError } from "../read-errors.js";
 import { checkAppendable, hasCrlf, hasText } from "./appending.js";
 import { delimiterByte, hasBinaryFields, isStandard } from "./dialects.js";
 import { encoderOf } from "./encoder.js";

@@ -1,8 +1,9 @@
 // Finds where a flat file can be cut, so that its parts can be read apart and still know their line numbers.
-import { open } from "node:fs/promises";
+
 import type { Ranges, ReadContext } from "../../plan/connectors.js";
 import { BYTE_ORDER_MARK } from "../file-start.js";
 import type { FileRange, InputFile } from "../input-files.js";
+import { firstBytes } from "../open-bytes.js";
 import { hasRanges, sizeInFile } from "../read-pieces.js";
 import { FileHead } from "./file-head.js";
 import type { FlatSettings } from "./file-layout.js";
@@ -54,9 +55,7 @@ export const flatRanges = (settings: FlatSettings): Ranges => ({
   },
 });
 
-async function sizeOfMark({ path }: InputFile): Promise<number> {
+async function sizeOfMark(file: InputFile): Promise<number> {
   const { length } = BYTE_ORDER_MARK;
-  const handle = await open(path);
-  const { buffer } = await handle.read(Buffer.alloc(length), 0, length, 0).finally(() => handle.close());
-  return buffer.equals(BYTE_ORDER_MARK) ? length : 0;
+  return BYTE_ORDER_MARK.equals(await firstBytes(file, length)) ? length : 0;
 }

@@ -13,17 +13,12 @@ import { type InputFile, type InputPlace, isGzip, totalSize } from "../input-fil
 import { piecesOfStream, takeBytes } from "../read-pieces.js";
 import { delimiterByte } from "./dialects.js";
 import { FileHead } from "./file-head.js";
-import type { FileLayout, FlatSettings } from "./file-layout.js";
+import type { FlatSettings } from "./file-layout.js";
 import { findLayout } from "./find-layout.js";
 import { piecesOfFlatFile } from "./flat-pieces.js";
 import { flatRanges, HEAD_SIZE, headOf } from "./flat-ranges.js";
 import { withoutFooter } from "./footer.js";
-import { type Frame, Framer } from "./framer.js";
-
-/** What a segment gets to parse. */
-export interface TextChunk extends Frame {
-  readonly layout: FileLayout;
-}
+import { Framer, type TextChunk } from "./framer.js";
 
 /** Reads flat files as far as their row boundaries. The rest of parsing is part of the segment. */
 export class FlatSource implements SourceConnector<InputFile> {

@@ -1,11 +1,14 @@
-import { fileError } from "../input-files.js";
 import { rowTooLarge } from "../raw-text.js";
+import { fileError } from "../read-errors.js";
 import { delimitersOf } from "./delimiters.js";
 import { hasBinaryFields, syntaxOf } from "./dialects.js";
 import type { FlatSettings } from "./file-layout.js";
 import { isFiller } from "./row-syntax.js";
 
-/** Holds back a file's last `skipFooter` lines, not counting blank and bare ones, and at the end says how many lines that was. */
+/**
+ * Holds back a file's last `skipFooter` lines, not counting blank and bare ones, and at the end says how many lines
+ * that was.
+ */
 export async function* withoutFooter(
   stream: AsyncIterable<Buffer>,
   file: string,

@@ -4,9 +4,9 @@ import { CR } from "../../kernels/assembly/layout.js";
 import type { Address } from "../../kernels/kernels.js";
 import type { Heap } from "../../memory/heap.js";
 import type { Dialect } from "../../plan/flat-file.js";
-import { fileError } from "../input-files.js";
 import { HEADROOM } from "../piece.js";
 import { OVERSIZED_PREVIEW, rowTooLarge } from "../raw-text.js";
+import { fileError } from "../read-errors.js";
 import { delimiterByte, holds, isStandard, syntaxOf } from "./dialects.js";
 import type { FileLayout } from "./file-layout.js";
 import { RowSkipper } from "./row-skipper.js";
@@ -17,6 +17,11 @@ export interface Frame extends Block {
   readonly firstLine: number;
   /** The block is only the start of one row that is too long to hold. */
   readonly oversized: boolean;
+}
+
+/** What a segment gets to parse. */
+export interface TextChunk extends Frame {
+  readonly layout: FileLayout;
 }
 
 /**

@@ -1,10 +1,11 @@
 // Finds a delimited file's header by the declared names, and with it the file's dialect.
+
 import { isUtf8 } from "node:buffer";
 import type { DelimitedDialect } from "../../plan/flat-file.js";
-import { Problem } from "../../values/problem.js";
+import { Problem, withHint } from "../../values/problem.js";
 import { findColumns, HEADER_LINES, namesFound } from "../column-names.js";
-import { fileError } from "../input-files.js";
 import { invalidUtf8, rowTooLarge } from "../raw-text.js";
+import { fileError } from "../read-errors.js";
 import { DelimitedSyntax } from "./delimited-syntax.js";
 import { fieldReaderOf, hasNotation } from "./field-values.js";
 import type { FileHead } from "./file-head.js";
@@ -171,10 +172,10 @@ function dataAboveHeader(headerLine: number): Problem {
   return new Problem("data_above_header", reason, { hint: `If it is not data, set { skipRows: ${headerLine - 1} }.` });
 }
 
-function noHeader({ code, reason, details }: Problem, { names }: Candidate): Problem {
+function noHeader(problem: Problem, { names }: Candidate): Problem {
   const delimiters = names.length > 1 ? "" : " If the delimiter is none of , ; | and tab, set delimiter.";
   const hint = names.some((name) => name.includes("\0"))
     ? 'The file seems to be UTF-16. Set { encoding: "utf-16" }.'
-    : `${details.hint} If the file has no header, set { header: false }. If it is below line ${HEADER_LINES}, set skipRows.${delimiters}`;
-  return new Problem(code, reason, { ...details, hint });
+    : `${problem.details.hint} If the file has no header, set { header: false }. If it is below line ${HEADER_LINES}, set skipRows.${delimiters}`;
+  return withHint(problem, hint);
 }

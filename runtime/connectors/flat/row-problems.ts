@@ -11,7 +11,7 @@ const UNSPLIT_ROW_HINT = `${SHORT_ROW_HINT} If every row is so, set delimiter, a
 const LONG_ROW_HINT =
   "Check the delimiter, and put quotes around fields that hold it. Without a header, declare every field.";
 
-export interface RowExpectations {
+interface RowExpectations {
   readonly fieldCount: number;
   readonly maxRowSize: number;
   /** The declared column that a field holds, if any. */

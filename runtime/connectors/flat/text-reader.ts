@@ -19,7 +19,7 @@ import type { Address } from "../../kernels/kernels.js";
 import type { Arena } from "../../memory/arena.js";
 import type { Heap } from "../../memory/heap.js";
 import type { DelimitedInput } from "../../plan/plan.js";
-import { Problem, problemOf } from "../../values/problem.js";
+import { Problem, problemOf, withHint } from "../../values/problem.js";
 import { graver, type Verdict } from "../../values/row-converter.js";
 import { OVERSIZED_PREVIEW, rawText, rowTooLarge } from "../raw-text.js";
 import { cellParser, setCell, setEmptyText, setNull, trimCell } from "./cell-parser.js";
@@ -28,7 +28,7 @@ import { type ColumnKernel, columnKernel, vouchesForNothing, withRules } from ".
 import { isBare, syntaxOf, takesRaggedRows } from "./dialects.js";
 import { fieldReaderOf, hasNotation } from "./field-values.js";
 import { emptyLinesAreRows, type FileLayout, MAX_FIELDS } from "./file-layout.js";
-import type { TextChunk } from "./flat-source.js";
+import type { TextChunk } from "./framer.js";
 import { rowHint } from "./hints.js";
 import { columnsInDoubt, unquotedNull } from "./quoted-nulls.js";
 import { evened } from "./ragged-rows.js";
@@ -141,10 +141,9 @@ export class TextReader {
     return { problem: onError === "fail" ? this.#withRowHint(problem, raw) : problem, onError, raw };
   }
 
-  #withRowHint({ code, reason, details }: Problem, raw: string): Problem {
+  #withRowHint(problem: Problem, raw: string): Problem {
     const columns = this.#input.columns.map(({ name }) => name);
-    const hint = rowHint(code, raw, this.#layout, columns) ?? details.hint;
-    return new Problem(code, reason, { ...details, hint });
+    return withHint(problem, rowHint(problem.code, raw, this.#layout, columns) ?? problem.details.hint);
   }
 
   /** Moves the cursor back to a row of the slice, which will be scanned again. */

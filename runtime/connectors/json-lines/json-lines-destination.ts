@@ -7,7 +7,7 @@ import type { Scalar } from "../../values/codec.js";
 import { codecOf } from "../../values/codecs.js";
 import { startOfText } from "../file-start.js";
 import type { InputFile } from "../input-files.js";
-import { openBytes } from "../open-bytes.js";
+import { firstPiece } from "../open-bytes.js";
 import { type Kept, oldContents, openOutput } from "../output-file.js";
 
 /** Writes one JSON object a row, to a file that replaces the old one when the flow commits. */
@@ -49,10 +49,7 @@ export class JsonLinesDestination implements DestinationConnector {
 
 /** Only UTF-8 text can be continued. */
 async function keptLines(file: InputFile): Promise<Kept> {
-  for await (const bytes of openBytes(file)) {
-    startOfText(bytes, file.name);
-    break;
-  }
+  startOfText(await firstPiece(file), file.name);
   return { file, accepted: [Buffer.from("\n"), Buffer.from("\r")], added: Buffer.from("\n") };
 }
 

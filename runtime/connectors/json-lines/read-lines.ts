@@ -4,8 +4,8 @@ import type { InputFile } from "../input-files.js";
 import { readPieces, takeBytes } from "../read-pieces.js";
 
 /**
- * A file's lines without their ends (LF, CRLF or CR), a piece of the file at a time. A line longer than `limit` is cut a little past
- * it and given as soon as that is known.
+ * A file's lines without their ends (LF, CRLF or CR), a piece of the file at a time. A line longer than `limit` is
+ * cut a little past it, and given as soon as that is known.
  */
 export async function* readLines(
   file: InputFile,

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { ReadContext } from "../../plan/connectors.js";
-import { Problem } from "../../values/problem.js";
+import { type Problem, withHint } from "../../values/problem.js";
 import type { InputFile } from "../input-files.js";
 import { invalidUtf8, OVERSIZED_PREVIEW, rawText, rowTooLarge } from "../raw-text.js";
 import { type Member, membersOf } from "./json-object.js";
@@ -11,7 +11,7 @@ export interface LineSettings {
   readonly encoding: string | undefined;
 }
 
-export interface JsonLine {
+interface JsonLine {
   readonly number: number;
   readonly text: string;
   /** Undefined for a blank line. */
@@ -44,7 +44,6 @@ function lineOf(number: number, bytes: Buffer): JsonLine {
 }
 
 function oversized(number: number, bytes: Buffer, maxRowSize: number): JsonLine {
-  const { code, reason } = rowTooLarge(maxRowSize);
   const text = rawText(bytes.subarray(0, Math.min(OVERSIZED_PREVIEW, maxRowSize)));
-  return { number, text, members: new Problem(code, reason, { hint: "Raise maxRowSize." }) };
+  return { number, text, members: withHint(rowTooLarge(maxRowSize), "Raise maxRowSize.") };
 }

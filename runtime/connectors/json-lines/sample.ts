@@ -1,12 +1,12 @@
-import { RunError } from "../../../dsl/errors.js";
 import type { ReadContext } from "../../plan/connectors.js";
 import { Problem } from "../../values/problem.js";
 import type { InputFile } from "../input-files.js";
+import { DEFAULT_MAX_ROW_SIZE } from "../raw-text.js";
+import { fileError } from "../read-errors.js";
 import type { Sample } from "../sample.js";
 import { isNested, textOf } from "./json-object.js";
 import { readObjects } from "./read-objects.js";
 
-const MAX_ROW_SIZE = 16 * 2 ** 20;
 const MOST_KEYS = 10_000;
 /** JSON can hold these only as strings, so their quotes do not say that they are text. */
 const HAS_NO_JSON_TYPE = /^(\d{4}-\d\d-\d\d|\d\d:\d\d|[\da-f]{8}-[\da-f]{4}-|(NaN|-?Infinity)$)/i;
@@ -25,11 +25,11 @@ export async function* sample(
     const filled = rows.map((row) => names.map((_, place) => row[place] ?? null));
     return { names, rows: filled, textual: names.map((_, place) => textual[place] ?? false) };
   };
-  function refuse({ code, reason, details }: Problem, line: number): never {
-    throw new RunError({ ...details, code, reason, file: file.name, line });
+  function refuse(problem: Problem, line: number): never {
+    throw fileError(problem, file.name, line);
   }
 
-  for await (const { lines } of readObjects(file, context, { maxRowSize: MAX_ROW_SIZE, encoding })) {
+  for await (const { lines } of readObjects(file, context, { maxRowSize: DEFAULT_MAX_ROW_SIZE, encoding })) {
     const rows: (string | null)[][] = [];
     for (const { number, members } of lines) {
       if (members === undefined) continue;

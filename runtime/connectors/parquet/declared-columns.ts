@@ -10,8 +10,8 @@ import { RunError } from "../../../dsl/errors.js";
 import type { Scalar } from "../../values/codec.js";
 import { type Converter, castOf, codecOf, isCastable } from "../../values/codecs.js";
 import { Problem, refuseNull } from "../../values/problem.js";
-import { holdsAll } from "../cache/stored-columns.js";
 import { findColumns } from "../column-names.js";
+import { holdsAll } from "../stored/stored-columns.js";
 import { type FileColumn, invalidParquet } from "./parquet-file.js";
 import { type Physical, type StoredType, storedTypeOf } from "./stored-types.js";
 

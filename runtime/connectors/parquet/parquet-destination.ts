@@ -9,7 +9,7 @@ import type { DestinationConnector, DestinationWriter, WriteContext } from "../.
 import { UnwritableRow } from "../../plan/failure.js";
 import type { Scalar } from "../../values/codec.js";
 import { Problem, problemOf } from "../../values/problem.js";
-import { writeFailure } from "../output-file.js";
+import { stageOutput } from "../output-file.js";
 import type { Physical } from "./stored-types.js";
 import { type SchemaElement, type WriteSettings, type WrittenType, writtenTypeOf } from "./written-types.js";
 
@@ -32,8 +32,7 @@ export class ParquetDestination implements DestinationConnector {
   }
 
   async open({ heap, layout, files }: WriteContext): Promise<DestinationWriter> {
-    const fail = writeFailure(this.#name);
-    const staged = await files.stage(this.paths[0]).catch(fail);
+    const staged = await stageOutput(files, { name: this.#name, path: this.paths[0] });
     const groups = new RowGroups(new Records(heap, layout), this.#settings);
     async function write({ start, end }: Block): Promise<void> {
       for (let record = start; record < end; record = nextRecord(heap, record)) {
@@ -44,15 +43,15 @@ export class ParquetDestination implements DestinationConnector {
         }
       }
       const bytes = groups.takeBytes();
-      if (bytes.length > 0) await staged.write(bytes).catch(fail);
+      if (bytes.length > 0) await staged.write(bytes);
     }
     return {
       write,
       vetting: { check: (values) => groups.encode(values), write },
       async prepare() {
         groups.finish();
-        await staged.write(groups.takeBytes()).catch(fail);
-        await staged.prepare().catch(fail);
+        await staged.write(groups.takeBytes());
+        await staged.prepare();
       },
     };
   }

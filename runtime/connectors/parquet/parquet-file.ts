@@ -13,7 +13,8 @@ import {
 } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { RowfuseError, RunError } from "../../../dsl/errors.js";
-import { type InputFile, unreadable } from "../input-files.js";
+import type { InputFile } from "../input-files.js";
+import { emptyFile, unreadable } from "../read-errors.js";
 import { checkPages } from "./page-checksums.js";
 import type { Physical, StoredType } from "./stored-types.js";
 
@@ -168,7 +169,7 @@ function bytesOf(handle: FileHandle, byteLength: number): AsyncBuffer {
 
 async function refuseOtherFile(file: string, bytes: AsyncBuffer): Promise<void> {
   const size = bytes.byteLength;
-  if (size === 0) throw new RunError({ code: "empty_file", reason: "The file is empty.", file });
+  if (size === 0) throw emptyFile(file);
   const textAt = async (start: number) => Buffer.from(await bytes.slice(start, Math.min(start + 4, size))).toString();
   const [first, last] = [await textAt(0), await textAt(Math.max(0, size - 4))];
   if (first === "PARE") throw new Error("it is encrypted");

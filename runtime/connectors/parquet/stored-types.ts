@@ -1,6 +1,8 @@
 // What each of Parquet's types is in rowfuse. hyparquet would give doubles and Dates, so it is asked for bare values.
+
 import type { SchemaElement } from "hyparquet";
-import { scaleOf, type ValueType } from "../../../dsl/columns/column-type.js";
+import { type ExactType, scaleOf, type ValueType } from "../../../dsl/columns/column-type.js";
+import { MAX_PRECISION } from "../../../dsl/columns/t.js";
 import { MAX_EPOCH_DAY, MIN_EPOCH_DAY } from "../../../dsl/values/calendar.js";
 import { formatUnits } from "../../../dsl/values/decimal-text.js";
 import { OffsetDateTime } from "../../../dsl/values/offset-date-time.js";
@@ -9,7 +11,7 @@ import { normalizeUnits, type Units } from "../../../dsl/values/units.js";
 import type { Scalar } from "../../values/codec.js";
 import { rangeOf, refuseRange } from "../../values/number-codecs.js";
 import { Problem, refuse } from "../../values/problem.js";
-import { UUID_BYTES, UUID_LENGTH, unpackUuid } from "../cache/uuid-bytes.js";
+import { UUID_BYTES, UUID_LENGTH, unpackUuid } from "../../values/uuid-bytes.js";
 import { invalidUtf8 } from "../raw-text.js";
 import { DAY_NANOSECONDS, NANOSECONDS, TICK_NANOSECONDS, type TimeUnit } from "./time-units.js";
 
@@ -25,7 +27,6 @@ export interface StoredType {
   readonly annotation?: Pick<SchemaElement, "converted_type" | "logical_type">;
 }
 
-const MOST_DIGITS = 38;
 const same = (value: Physical) => value as Scalar;
 
 const TEXT: StoredType = {
@@ -87,7 +88,7 @@ function integers({ type: physical, converted_type: converted, logical_type: log
   return { type, decode: (value: number) => checked(unsigned ? value >>> 0 : value), neverFails: type.bits === 32 };
 }
 
-function rangeCheck(type: Parameters<typeof rangeOf>[0]): (units: Units) => Units {
+function rangeCheck(type: ExactType): (units: Units) => Units {
   const [least, most] = rangeOf(type);
   const scale = scaleOf(type);
   return (units) => (units >= least && units <= most ? units : refuseRange(formatUnits(units, scale), type));
@@ -100,10 +101,10 @@ function unitsOf(value: Physical): Units {
 }
 
 /** One with more digits than rowfuse's is text, which a declared decimal takes wherever it fits. */
-function decimals({ precision = MOST_DIGITS, scale = 0 }: { precision?: number; scale?: number }): StoredType {
+function decimals({ precision = MAX_PRECISION, scale = 0 }: { precision?: number; scale?: number }): StoredType {
   if (!(precision >= 1 && scale >= 0 && scale <= precision && scale <= 1000))
     throw new Error("a decimal type is invalid");
-  if (precision > MOST_DIGITS)
+  if (precision > MAX_PRECISION)
     return { type: { kind: "string" }, decode: (value) => formatUnits(unitsOf(value), scale) };
   const type = { kind: "decimal", precision, scale } as const;
   const checked = rangeCheck(type);

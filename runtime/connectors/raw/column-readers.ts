@@ -9,9 +9,9 @@ import type { Fill } from "../../kernels/vector-kernels.js";
 import type { Heap } from "../../memory/heap.js";
 import { storageOf } from "../../values/codec.js";
 import { rangeOf } from "../../values/number-codecs.js";
-import { malformed } from "../cache/cursor.js";
-import { UUID_BYTES, UUID_LENGTH, unpackUuid } from "../cache/uuid-bytes.js";
-import { isText } from "../cache/value-encodings.js";
+import { UUID_BYTES, UUID_LENGTH, unpackUuid } from "../../values/uuid-bytes.js";
+import { malformed } from "../stored/cursor.js";
+import { isText } from "../stored/valid-text.js";
 import type { FrameBody, Vector } from "./vectors.js";
 
 type Values = Pick<Vector, "start" | "width">;

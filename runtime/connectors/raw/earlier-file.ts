@@ -7,8 +7,9 @@ import type { Records } from "../../batch/records.js";
 import { ignoreMissing } from "../../commit/file-system.js";
 import type { Address } from "../../kernels/kernels.js";
 import type { Heap } from "../../memory/heap.js";
-import { holdsAll } from "../cache/stored-columns.js";
-import { type InputFile, unreadable } from "../input-files.js";
+import type { InputFile } from "../input-files.js";
+import { unreadable } from "../read-errors.js";
+import { holdsAll } from "../stored/stored-columns.js";
 import { type CheckedFrame, openRaw, type RawHeader, readHeader } from "./raw-file.js";
 
 /** Undefined if there is no such file. */

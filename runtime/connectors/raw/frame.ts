@@ -5,7 +5,7 @@ import { TEXTS_BOUNDS, TEXTS_INDEXES, TEXTS_SIZE, TEXTS_WIDTH } from "../../kern
 import type { Address } from "../../kernels/kernels.js";
 import type { Heap } from "../../memory/heap.js";
 import { align } from "../../memory/record-header.js";
-import { malformed } from "../cache/cursor.js";
+import { malformed } from "../stored/cursor.js";
 import { constantColumn, type FrameColumn, readColumn, type SlotPart, type Texts } from "./column-readers.js";
 import { FrameBody } from "./vectors.js";
 

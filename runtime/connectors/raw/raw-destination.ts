@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { RawMode, StoredOrder } from "../../../dsl/endpoints/raw-spec.js";
 import { RunError } from "../../../dsl/errors.js";
 import type { DestinationConnector, DestinationWriter, WriteContext } from "../../plan/connectors.js";
-import { writeFailure } from "../output-file.js";
+import { type OutputPlace, stageOutput, writeFailure } from "../output-file.js";
 import { EarlierFile, statOf } from "./earlier-file.js";
 import { RawWriter } from "./raw-writer.js";
 
@@ -11,7 +11,7 @@ import { RawWriter } from "./raw-writer.js";
 export class RawDestination implements DestinationConnector {
   readonly paths: readonly string[];
   readonly format = { kind: "batches" } as const;
-  readonly #file: { readonly name: string; readonly path: string };
+  readonly #file: OutputPlace;
   readonly #mode: RawMode;
   readonly #order: StoredOrder;
 
@@ -24,15 +24,15 @@ export class RawDestination implements DestinationConnector {
   }
 
   async open(context: WriteContext): Promise<DestinationWriter> {
-    const fail = writeFailure(this.#file.name);
-    if (this.#mode !== "create") await context.files.requireUnchanged(this.#file.path).catch(fail);
+    if (this.#mode !== "create")
+      await context.files.requireUnchanged(this.#file.path).catch(writeFailure(this.#file.name));
     const found = await this.#look();
     const size = found?.isFile() ? found.size : undefined;
     const earlier = found && (await EarlierFile.open({ ...this.#file, size }, context.layout.fields, context.heap));
-    const staged = await context.files.stage(this.#file.path).catch(fail);
+    const staged = await stageOutput(context.files, this.#file);
     const header = { schema: earlier?.header.schema ?? context.layout.fields, order: this.#order };
     const kept = this.#mode === "append" ? earlier : undefined;
-    const writer = new RawWriter(context, header, kept, (bytes) => staged.write(bytes).catch(fail));
+    const writer = new RawWriter(context, header, kept, (bytes) => staged.write(bytes));
     let written = Promise.resolve();
     return {
       write(block) {
@@ -42,7 +42,7 @@ export class RawDestination implements DestinationConnector {
       prepare: async () => {
         await written;
         await writer.end();
-        await staged.prepare().catch(fail);
+        await staged.prepare();
       },
       abort: () => written.finally(() => writer.free()),
     };

@@ -2,12 +2,12 @@ import type { Schema } from "../../../dsl/columns/column-type.js";
 import type { StoredOrder } from "../../../dsl/endpoints/raw-spec.js";
 import type { Block } from "../../batch/block.js";
 import type { Heap } from "../../memory/heap.js";
-import { openBytes } from "../cache/cache-bytes.js";
-import { Malformed } from "../cache/cursor.js";
-import { FrameReader } from "../cache/frames.js";
-import { decodeHeader } from "../cache/header.js";
-import { damaged, RAW } from "../cache/stored-format.js";
 import type { InputFile } from "../input-files.js";
+import { Malformed } from "../stored/cursor.js";
+import type { FrameReader } from "../stored/frames.js";
+import { decodeHeader } from "../stored/header.js";
+import { openFrames } from "../stored/open-frames.js";
+import { damaged, RAW } from "../stored/stored-format.js";
 import { Frame } from "./frame.js";
 import { OrderCheck } from "./order-check.js";
 import { decodeOrder } from "./stored-order.js";
@@ -34,36 +34,24 @@ export async function readHeader(file: InputFile, heap: Heap): Promise<RawHeader
 
 /** Reads as far as the first row. */
 export async function openRaw(file: InputFile, heap: Heap) {
-  const bytes = await openBytes(RAW, file);
-  const reader = new FrameReader(RAW, bytes, heap);
-  const close = async () => {
-    reader.free();
-    await bytes.close();
+  const { header, reader, close } = await openFrames(RAW, file, heap, decodeRawHeader);
+  const orderCheck = new OrderCheck(header.schema, header.order, heap);
+  return {
+    header,
+    orderCheck,
+    frames: () => checkedFrames(reader, header.schema, orderCheck, file.name, heap),
+    close() {
+      orderCheck.free();
+      return close();
+    },
   };
-  try {
-    await reader.readPreamble();
-    const first = await reader.next();
-    const text = first?.count === 0 ? heap.values.decodeText(first.start, first.end) : "";
-    const schema = decodeHeader(text);
-    const order = schema && decodeOrder(JSON.parse(text).order, schema);
-    if (schema === undefined || order === undefined) {
-      throw damaged(RAW, file.name, "its header does not describe columns and their order");
-    }
-    const header: RawHeader = { schema, order };
-    const orderCheck = new OrderCheck(schema, order, heap);
-    return {
-      header,
-      orderCheck,
-      frames: () => checkedFrames(reader, schema, orderCheck, file.name, heap),
-      close() {
-        orderCheck.free();
-        return close();
-      },
-    };
-  } catch (error) {
-    await close();
-    throw error;
-  }
+}
+
+function decodeRawHeader(text: string, file: string | undefined): RawHeader {
+  const schema = decodeHeader(text);
+  const order = schema && decodeOrder(JSON.parse(text).order, schema);
+  if (schema !== undefined && order !== undefined) return { schema, order };
+  throw damaged(RAW, file, "its header does not describe columns and their order");
 }
 
 /** Each frame is valid until the next is asked for. The next is read from the disk meanwhile. */

@@ -5,10 +5,11 @@ import { Records, type Stored } from "../../batch/records.js";
 import type { Heap } from "../../memory/heap.js";
 import { nextRecord, positionOf } from "../../memory/record-header.js";
 import type { Delivery, EndpointFacts, ReadContext, ReadRequest, SourceConnector } from "../../plan/connectors.js";
-import { holdsAll, StoredColumns } from "../cache/stored-columns.js";
-import { RAW } from "../cache/stored-format.js";
-import { changed, type InputFile, type InputPlace, totalSize } from "../input-files.js";
+import { type InputFile, type InputPlace, totalSize } from "../input-files.js";
+import { changed } from "../read-errors.js";
 import { RowBatcher } from "../row-batcher.js";
+import { holdsAll, StoredColumns } from "../stored/stored-columns.js";
+import { RAW } from "../stored/stored-format.js";
 import { type CheckedFrame, openRaw, type RawHeader, readHeader } from "./raw-file.js";
 import { leadingKeys } from "./stored-order.js";
 

@@ -2,7 +2,7 @@
 import type { Units } from "../../../dsl/values/units.js";
 import type { Heap } from "../../memory/heap.js";
 import { align } from "../../memory/record-header.js";
-import { packUuid, UUID_BYTES } from "../cache/uuid-bytes.js";
+import { packUuid, UUID_BYTES } from "../../values/uuid-bytes.js";
 import { INTEGER_WIDTHS, VECTOR_HEAD } from "./vectors.js";
 
 function newVector(width: number, count: number): Uint8Array<ArrayBuffer> {

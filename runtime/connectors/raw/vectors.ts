@@ -4,7 +4,7 @@ import type { Span } from "../../batch/block.js";
 import type { Address } from "../../kernels/kernels.js";
 import type { Heap } from "../../memory/heap.js";
 import { align } from "../../memory/record-header.js";
-import { Cursor, malformed } from "../cache/cursor.js";
+import { Cursor, malformed } from "../stored/cursor.js";
 
 export const INTEGER_WIDTHS = [0, 1, 2, 4, 8, 16];
 /** Two words: the width, and the number of values. */

@@ -3,7 +3,7 @@ import { sizeOf } from "../../batch/block.js";
 import { Records } from "../../batch/records.js";
 import { nextRecord } from "../../memory/record-header.js";
 import type { DestinationConnector, DestinationWriter, WriteContext } from "../../plan/connectors.js";
-import { claim, refuseFullHeap } from "./holders.js";
+import { claim, refuseFullHeap } from "../holders.js";
 
 /** Gathers rows as objects, which replace the recordset's when the flow commits. */
 export class RecordsetDestination implements DestinationConnector {

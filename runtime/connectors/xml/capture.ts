@@ -1,6 +1,6 @@
 import { Problem } from "../../values/problem.js";
 import type { FieldNode, Slot } from "./field-tree.js";
-import { fullName, type Named } from "./paths.js";
+import { fullName, isAtHome, type Named } from "./paths.js";
 import { type Tag, XMLNS, type XmlParser, XSI } from "./xml-parser.js";
 
 /** What stood where a column's element or attribute did not, under a name like its own. */
@@ -86,15 +86,15 @@ export class Capture {
     isExpected: boolean,
   ): readonly FieldNode[] {
     const { same, respelled, near } = from.candidates(kind, found.local);
-    const isAtHome = found.uri === parentUri || found.uri === "";
-    const fits = ({ step }: FieldNode) => (step?.uri === undefined ? isAtHome : step.uri === found.uri);
+    const isLocal = isAtHome(found, parentUri);
+    const fits = ({ step }: FieldNode) => (step?.uri === undefined ? isLocal : step.uri === found.uri);
     const matches = same.every(fits) ? same : same.filter(fits);
     for (const node of matches) node.wasSeen = true;
     if (matches.length > 0 || isExpected) return matches;
     for (const node of near.length + respelled.length === 0 ? near : new Set([...respelled, ...near])) {
       const isCertain = same.includes(node) ? node.step?.uri === undefined : respelled.includes(node) && fits(node);
       const name =
-        (kind === "attribute" ? "@" : "") + (isAtHome && !same.includes(node) ? found.local : fullName(found));
+        (kind === "attribute" ? "@" : "") + (isLocal && !same.includes(node) ? found.local : fullName(found));
       for (const slot of node.below) {
         const cell = this.cells[slot.index];
         if (cell !== undefined && !(cell instanceof Lookalike && !cell.isCertain)) continue;

@@ -2,7 +2,7 @@ import { isNear, isRespelling, MOST_NAMES } from "./likeness.js";
 import type { Field, PathStep } from "./paths.js";
 
 /** How the steps that go on from a node stand to one name in a document. */
-export interface Candidates {
+interface Candidates {
   readonly same: readonly FieldNode[];
   readonly respelled: readonly FieldNode[];
   readonly near: readonly FieldNode[];

@@ -102,3 +102,9 @@ export function isAt({ steps, isAbsolute }: RowPath, open: readonly Named[], up 
 
 /** A name with its namespace, as a path can give it. */
 export const fullName = ({ uri, local }: Named): string => `{${uri}}${local}`;
+
+/** Whether a path needs no namespace for a name: it has its parent's, or none. */
+export const isAtHome = ({ uri }: Named, parentUri: string): boolean => uri === parentUri || uri === "";
+
+/** A name that has a namespace is given in full. */
+export const shortestName = (name: Named): string => (name.uri === "" ? name.local : fullName(name));

@@ -1,9 +1,9 @@
-import { RunError } from "../../../dsl/errors.js";
 import { Problem } from "../../values/problem.js";
+import { fileError } from "../read-errors.js";
 import { Capture, type Cell, type Cursor } from "./capture.js";
 import type { FieldNode } from "./field-tree.js";
 import { MOST_NAMES } from "./likeness.js";
-import { fullName, isAt, type Named } from "./paths.js";
+import { isAt, type Named, shortestName } from "./paths.js";
 import { RecentText } from "./recent-text.js";
 import { noteStrayNames, noteStrayText } from "./strays.js";
 import { type Generated, type Level, TableMatch, type TablePlan } from "./table-match.js";
@@ -20,7 +20,7 @@ export interface FinderSettings {
   readonly allowEmpty: boolean;
 }
 
-export interface FoundRow {
+interface FoundRow {
   readonly table: number;
   readonly cells: readonly Cell[];
   readonly line: number;
@@ -195,7 +195,7 @@ export class RowFinder implements XmlHandler {
     // The element around some rows often has a name like theirs.
     const isWrapper = this.#rowNames.has(local) && this.#tables.every(({ name }) => name.local !== local);
     if (!isWrapper && this.#unread.size < MOST_NAMES && !this.#unread.has(local)) {
-      const names = this.#open.map((element) => (element.uri === "" ? element.local : fullName(element)));
+      const names = this.#open.map(shortestName);
       this.#unread.set(local, `/${names.join("/")}`);
     }
     const alike = this.#tables.filter((table) => table.isRespelledBy(local));
@@ -240,11 +240,6 @@ export class RowFinder implements XmlHandler {
   }
 
   #refuse(problem: Problem | undefined, line?: number): void {
-    if (problem !== undefined) throw errorOf(problem, this.#file, line);
+    if (problem !== undefined) throw fileError(problem, this.#file, line);
   }
-}
-
-export function errorOf({ code, reason, details }: Problem, file: string | undefined, line?: number): RunError {
-  const { column, value, hint } = details;
-  return new RunError({ code, reason, column, value, hint, file, line });
 }

@@ -3,9 +3,10 @@ import { RunError } from "../../../dsl/errors.js";
 import type { ReadContext } from "../../plan/connectors.js";
 import { Problem } from "../../values/problem.js";
 import type { InputFile } from "../input-files.js";
+import { fileError } from "../read-errors.js";
 import type { Sample } from "../sample.js";
 import { fullName, parseField, parseRowPath } from "./paths.js";
-import { errorOf, RowFinder } from "./row-finder.js";
+import { RowFinder } from "./row-finder.js";
 import type { Shape } from "./shape.js";
 import { survey } from "./survey.js";
 import { outlineRows, outlineTables, type TableOutline } from "./table-outlines.js";
@@ -13,7 +14,7 @@ import { MAX_FIELD_SIZE } from "./xml-parser.js";
 import { piecesOfFile } from "./xml-text.js";
 import { Schemas } from "./xsd.js";
 
-export interface XmlSampleOptions {
+interface XmlSampleOptions {
   /** Gives just the table of these elements. */
   readonly row?: string;
   /** A schema for the file, or `false` to ignore one that is in it. */
@@ -22,7 +23,7 @@ export interface XmlSampleOptions {
 }
 
 /** One table, with the options that `xml` or `xmlTables` needs to read it. */
-export interface XmlTableSample {
+interface XmlTableSample {
   readonly name: string;
   readonly options: {
     readonly row: string;
@@ -60,30 +61,6 @@ export async function tablesOf(
       samples: () => samplesOf(outline, file, options.encoding, signal),
     };
   });
-}
-
-/** The rows of one table. Each column is named by its path, so that the declaration needs no `paths`. */
-export async function* sample(
-  file: InputFile,
-  options: XmlSampleOptions,
-  context: ReadContext,
-): AsyncGenerator<Sample> {
-  const tables = await tablesOf(file, options, context);
-  if (tables.length > 1) {
-    const hint = `Choose one with --row: ${tables.map((table) => table.options.row).join(", ")}.`;
-    throw new RunError({
-      code: "ambiguous_element",
-      reason: "The document has several tables.",
-      file: file.name,
-      hint,
-    });
-  }
-  const paths = new Map(Object.entries(tables[0].options.paths ?? {}));
-  const pathOf = (name: string) => paths.get(name) ?? name;
-  for await (const part of tables[0].samples()) {
-    if ("declared" in part) yield { declared: part.declared.map(({ name, type }) => ({ name: pathOf(name), type })) };
-    else yield { ...part, names: part.names.map(pathOf) };
-  }
 }
 
 async function shapeOf(file: InputFile, { xsd, encoding }: XmlSampleOptions, signal: AbortSignal): Promise<Shape> {
@@ -129,7 +106,7 @@ async function* samplesOf(
   for await (const found of finder.read(piecesOfFile(file, signal, encoding))) {
     const rows = found.rows.map(({ cells, line }) =>
       cells.map((cell) => {
-        if (cell instanceof Problem) throw errorOf(cell, file.name, line);
+        if (cell instanceof Problem) throw fileError(cell, file.name, line);
         return typeof cell === "string" ? cell : null;
       }),
     );

@@ -1,13 +1,13 @@
 // Finds where in a row the value is of a column that has no path, and has not been met under its name.
+
 import type { Cursor } from "./capture.js";
 import type { FieldNode } from "./field-tree.js";
-import { fullName, type Named } from "./paths.js";
+import { fullName, isAtHome, type Named } from "./paths.js";
 import { type Tag, XMLNS, XSI } from "./xml-parser.js";
 
 const isAwaited = ({ step, wasSeen }: FieldNode) => !wasSeen && step?.kind === "either";
 
-const stepTo = (name: Named, parent: Named) =>
-  name.uri === parent.uri || name.uri === "" ? name.local : fullName(name);
+const stepTo = (name: Named, parent: Named) => (isAtHome(name, parent.uri) ? name.local : fullName(name));
 
 /**
  * Looks at an element inside a row, and at its attributes.

@@ -14,7 +14,7 @@ export interface SchemaNode extends Named {
   readonly parent: SchemaNode | undefined;
 }
 
-export interface Survey {
+interface Survey {
   /** Undefined if the file is only a schema. */
   readonly root: Shape | undefined;
   readonly schemas: readonly SchemaNode[];

@@ -3,7 +3,7 @@ import { Problem } from "../../values/problem.js";
 import { type Capture, type Cell, Lookalike } from "./capture.js";
 import { FieldNode, type Slot } from "./field-tree.js";
 import { isNear, isRespelling } from "./likeness.js";
-import { type Field, fullName, isAt, type Named, type NameTest, type RowPath } from "./paths.js";
+import { type Field, fullName, isAt, type Named, type NameTest, type RowPath, shortestName } from "./paths.js";
 
 export interface TablePlan {
   readonly row: RowPath;
@@ -115,7 +115,7 @@ export class TableMatch {
     const { isAbsolute, steps } = this.row;
     const isElsewhere = isAbsolute && !isAt(this.row, [root], steps.length - 1);
     if (!hasText && !isElsewhere && !this.isRespelledBy(root.local)) return undefined;
-    const name = JSON.stringify(root.uri === "" ? root.local : fullName(root));
+    const name = JSON.stringify(shortestName(root));
     return this.#noRows(`The only element is ${name}${hasText ? ", with text in it" : ""}.`);
   }
 

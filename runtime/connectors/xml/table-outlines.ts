@@ -1,9 +1,10 @@
 // Cuts a document's shape into tables: one for each element that repeats, with all that occurs once within it.
+
 import type { ColumnType } from "../../../dsl/columns/column-type.js";
-import { fullName, isAt, type Named, type RowPath } from "./paths.js";
+import { fullName, isAt, isAtHome, type Named, type RowPath } from "./paths.js";
 import type { Leaf, Shape } from "./shape.js";
 
-export interface ColumnOutline {
+interface ColumnOutline {
   readonly name: string;
   /** Undefined where the name is enough. */
   readonly path: string | undefined;
@@ -88,9 +89,8 @@ function valuesIn(
 
 /** A name as a path must give it. */
 function stepTo(name: Named, parent: Named, siblings: ReadonlyMap<string, Named>): string {
-  const isAtHome = name.uri === parent.uri || name.uri === "";
   const hasTwin = [...siblings.values()].some(({ uri, local }) => local === name.local && uri !== name.uri);
-  return isAtHome && !hasTwin ? name.local : fullName(name);
+  return isAtHome(name, parent.uri) && !hasTwin ? name.local : fullName(name);
 }
 
 function named(found: readonly Found[]): ColumnOutline[] {

@@ -9,8 +9,9 @@ import { fileParserOf } from "../../values/file-parser.js";
 import { Problem } from "../../values/problem.js";
 import { RowConverter } from "../../values/row-converter.js";
 import { type InputFile, type InputPlace, totalSize } from "../input-files.js";
+import { fileError } from "../read-errors.js";
 import { type Cell, Stray } from "./capture.js";
-import { errorOf, type FinderSettings, RowFinder } from "./row-finder.js";
+import { type FinderSettings, RowFinder } from "./row-finder.js";
 import type { TablePlan } from "./table-match.js";
 import { piecesOfFile, piecesOfText } from "./xml-text.js";
 
@@ -81,7 +82,7 @@ export class XmlSource implements SourceConnector<Document> {
           rejects.records.write(rejects.rows, ++this.#position, values);
         } else {
           yield take();
-          throw errorOf(converted.problem, file, line);
+          throw fileError(converted.problem, file, line);
         }
         if (output.size + rejects.rows.size >= request.chunkSize) yield take();
       }

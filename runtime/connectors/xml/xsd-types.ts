@@ -1,4 +1,5 @@
 import type { ValueType } from "../../../dsl/columns/column-type.js";
+import { MAX_PRECISION } from "../../../dsl/columns/t.js";
 import type { Named } from "./paths.js";
 import { XSD } from "./xml-parser.js";
 
@@ -20,7 +21,7 @@ const BUILT_IN = new Map<string, ValueType>(
     negativeInteger: BIGINT,
     nonPositiveInteger: BIGINT,
     nonNegativeInteger: BIGINT,
-    decimal: { kind: "decimal", precision: 38, scale: 10 },
+    decimal: { kind: "decimal", precision: MAX_PRECISION, scale: 10 },
     // As 32 bits, a float that was written with more digits would lose them.
     float: { kind: "float", bits: 64 },
     double: { kind: "float", bits: 64 },
@@ -62,6 +63,10 @@ export function restricted(base: ValueType, facet: (name: string) => number | un
   if (base.kind !== "decimal") return base;
   const [total, fraction] = [facet("totalDigits"), facet("fractionDigits")];
   // Either facet is only a most: all of the digits may come before the point.
-  const scale = Math.min(fraction ?? Math.min(total ?? base.scale, base.scale), 38);
-  return { kind: "decimal", precision: Math.min(total === undefined ? 38 : total + scale, 38), scale };
+  const scale = Math.min(fraction ?? Math.min(total ?? base.scale, base.scale), MAX_PRECISION);
+  return {
+    kind: "decimal",
+    precision: Math.min(total === undefined ? MAX_PRECISION : total + scale, MAX_PRECISION),
+    scale,
+  };
 }

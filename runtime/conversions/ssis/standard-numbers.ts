@@ -1,4 +1,5 @@
 // Numbers as SSIS's standard parse reads them, which is by the rules of OLE Automation.
+
 import type { ValueType } from "../../../dsl/columns/column-type.js";
 import { type DecimalParts, parseDecimal } from "../../../dsl/values/decimal-text.js";
 import type { Units } from "../../../dsl/values/units.js";
@@ -7,7 +8,7 @@ import { rangeOfExact, rescale } from "../../expressions/numbers.js";
 import { floatCodec } from "../../values/number-codecs.js";
 import { refuse, refuseText } from "../../values/problem.js";
 import type { ConversionPlan } from "../conversion-plan.js";
-import { knownLocale, numberSymbolsOf, withOrdinarySpaces } from "../locale.js";
+import { knownLocale, numberSymbolsOf, separatorPattern, withOrdinarySpaces } from "../locale.js";
 import { exactFitter, type NumberType } from "../number-conversion.js";
 import { literally } from "../pattern-text.js";
 import { exceedsScale } from "../truncation.js";
@@ -23,7 +24,7 @@ const HINT = "Correct the value, or give the locale that it is written in.";
 /** Rewrites a number as the codecs read it, or gives undefined. Group separators count for nothing, wherever they are. */
 function numberRewriter(locale: string | undefined): (text: string) => string | undefined {
   const { point, separator } = numberSymbolsOf(locale);
-  const mark = separator === "’" ? "['’]" : literally(withOrdinarySpaces(separator));
+  const mark = separatorPattern(separator);
   const around = `[-+() ]*(?:${currencySignOf(locale)})?[-+() ]*`;
   const digits = `(\\d(?:\\d|${mark})*)?(?:${literally(point)}(\\d*))?([eE][+-]?\\d+)?`;
   const form = new RegExp(`^(?=.{1,1000}$)(${around})${digits}(${around})$`, "u");

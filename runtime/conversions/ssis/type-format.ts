@@ -1,5 +1,7 @@
 // A format that is the name of an SSIS type, such as "DT_CY", "DT_DBTIMESTAMP2(3)" or "DT_DBDATE fast".
+
 import type { ValueType } from "../../../dsl/columns/column-type.js";
+import { describeValueType } from "../../../dsl/columns/column-type.js";
 import {
   DATA_TYPES,
   type DataType,
@@ -7,7 +9,6 @@ import {
   isTemporal,
   parametersOf,
 } from "../../expressions/data-types.js";
-import { nameOf } from "../conversion-plan.js";
 import { refuseFormat } from "../notation.js";
 
 const NAMES: readonly DataTypeName[] = [
@@ -44,5 +45,5 @@ export function typeOfFormat(format: string, column: ValueType): DataType {
   if (name !== undefined && (!fast || isTemporal({ name })))
     return scale === undefined ? { name } : { name, scale: Number(scale) };
   const choices = fitting.map((each) => (takesScale(each) ? `${each}(0 to 7)` : each));
-  refuseFormat(format, `is no SSIS type for a ${nameOf(column)}`, `Give ${choices.join(" or ")}.`);
+  refuseFormat(format, `is no SSIS type for a ${describeValueType(column)}`, `Give ${choices.join(" or ")}.`);
 }

@@ -1,5 +1,5 @@
 // The language of a `connection()`. PostgreSQL and SQLite get the small common part of T-SQL in their own words.
-import type { DatabaseSpec } from "../../../dsl/endpoints/endpoint.js";
+import type { DatabaseSpec } from "../../../dsl/endpoints/database-spec.js";
 import { Sql } from "../../../dsl/endpoints/sql.js";
 import { TRANSLATED } from "../connection.js";
 import type { Dialect } from "../dialect.js";

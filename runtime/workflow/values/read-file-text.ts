@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { RunError } from "../../../dsl/errors.js";
-import { missing, unreadable } from "../../connectors/input-files.js";
+import { missing, unreadable } from "../../connectors/read-errors.js";
 
 const MOST_BYTES = 16 * 2 ** 20;
 const ENCODING_OF_MARK: Readonly<Record<string, string>> = { fffe: "utf-16le", feff: "utf-16be" };

@@ -1,7 +1,7 @@
 // Names tables and queries from their settings alone. Only the parts of a connection that say where it leads are used.
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
-import type { DialectName, QuerySpec, TableSpec } from "../../../dsl/endpoints/endpoint.js";
+import type { DialectName, QuerySpec, TableSpec } from "../../../dsl/endpoints/database-spec.js";
 import { addressOf, type ConnectionSettings, pairsOf } from "../../../runtime/databases/connection-settings.js";
 import { loginOf } from "../../../runtime/databases/sql-server/connection-string.js";
 import { partsOfName } from "../../../runtime/databases/table-name.js";

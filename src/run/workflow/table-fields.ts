@@ -1,5 +1,5 @@
 // For a data flow whose columns are a table's, and which is built when its task starts.
-import type { TableSpec } from "../../../dsl/endpoints/endpoint.js";
+import type { TableSpec } from "../../../dsl/endpoints/database-spec.js";
 import type { TableField } from "../../../dsl/workflow/actions.js";
 import { TEXT } from "../../../dsl/workflow/ref.js";
 import { isIdentity } from "../../../runtime/databases/load-plan.js";

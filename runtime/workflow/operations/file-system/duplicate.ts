@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createAside, writeAt } from "../../../commit/aside-output.js";
 import { ignoring, syncFolders } from "../../../commit/file-system.js";
 import { fingerprint } from "../../../commit/intent-record.js";
-import { changed } from "../../../connectors/input-files.js";
+import { changed } from "../../../connectors/read-errors.js";
 import type { OperationContext } from "../operation.js";
 import { wrongKind } from "./paths.js";
 import { isWorkspace } from "./workspace.js";
@@ -44,7 +44,7 @@ export async function duplicate(from: string, to: string, job: Duplication, repl
   if (source.isSymbolicLink()) await symlink(await readlink(from), to);
   else if (source.isFile()) await copyBytes(from, to, source, replaced ?? source, context);
   else throw wrongKind(from, source, "Only files, folders and symbolic links can be copied.");
-  if ((await fingerprint(from)) !== identity) throw changed({ name: from, path: from, size: source.size });
+  if ((await fingerprint(from)) !== identity) throw changed({ name: from });
   await job.onCopied?.(from, identity);
 }
 

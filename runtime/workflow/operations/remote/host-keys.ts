@@ -6,7 +6,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { RunError } from "../../../../dsl/errors.js";
 import { ignoreMissing } from "../../../commit/file-system.js";
-import { unreadable } from "../../../connectors/input-files.js";
+import { unreadable } from "../../../connectors/read-errors.js";
 import { invalidConnection } from "../../../values/invalid-connection.js";
 import { matcherOf } from "../wildcards.js";
 

@@ -1,9 +1,9 @@
 // What recordsets and Arquero tables share: both are values in the program's memory.
-import type { Holder } from "../../../dsl/endpoints/holder.js";
-import { RunError } from "../../../dsl/errors.js";
-import { counted } from "../../../dsl/wording.js";
-import type { FileCommit } from "../../commit/file-commit.js";
-import { heapLeft } from "../../memory/heap-left.js";
+import type { Holder } from "../../dsl/endpoints/holder.js";
+import { RunError } from "../../dsl/errors.js";
+import { counted } from "../../dsl/wording.js";
+import type { FileCommit } from "../commit/file-commit.js";
+import { heapLeft } from "../memory/heap-left.js";
 
 /** A second step of one flow would replace the first one's rows. */
 export function claim({ fillers }: Holder<unknown>, commit: FileCommit, noun: string): void {

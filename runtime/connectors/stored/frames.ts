@@ -2,7 +2,7 @@
 // Released versions must stay readable, so a change here needs a new version.
 import type { Block } from "../../batch/block.js";
 import type { Heap } from "../../memory/heap.js";
-import type { CacheBytes } from "./cache-bytes.js";
+import type { StoredBytes } from "./stored-bytes.js";
 import { cutShort, damaged, foreign, otherVersion, type StoredFormat } from "./stored-format.js";
 
 const WORD = 4;
@@ -58,14 +58,14 @@ export class FrameReader {
   /** How many bytes have been checked. */
   offset = 0;
   readonly #format: StoredFormat;
-  readonly #bytes: CacheBytes;
+  readonly #bytes: StoredBytes;
   readonly #heap: Heap;
   #checksum = 0;
   #allocation = 0;
   /** Read with the body before it, so that a frame costs one read. */
   #nextHead: Buffer | undefined;
 
-  constructor(format: StoredFormat, bytes: CacheBytes, heap: Heap) {
+  constructor(format: StoredFormat, bytes: StoredBytes, heap: Heap) {
     this.#format = format;
     this.#bytes = bytes;
     this.#heap = heap;

@@ -1,4 +1,11 @@
-import { type Column, describeType, type Schema, scaleOf, type ValueType } from "../../../dsl/columns/column-type.js";
+import {
+  type Column,
+  describeType,
+  type ExactType,
+  type Schema,
+  scaleOf,
+  type ValueType,
+} from "../../../dsl/columns/column-type.js";
 import { didYouMean } from "../../../dsl/did-you-mean.js";
 import { RunError } from "../../../dsl/errors.js";
 import type { Units } from "../../../dsl/values/units.js";
@@ -6,14 +13,12 @@ import { type Span, sizeOf } from "../../batch/block.js";
 import type { Stored } from "../../batch/records.js";
 import type { Heap } from "../../memory/heap.js";
 import type { Scalar } from "../../values/codec.js";
-import { type Converter, castOf, codecOf } from "../../values/codecs.js";
+import { type Converter, castOf, codecOf, EXACT_NUMBERS } from "../../values/codecs.js";
 import { rangeOf } from "../../values/number-codecs.js";
 import { refuseNull } from "../../values/problem.js";
 import type { StoredFormat } from "./stored-format.js";
 
-type Exact = Extract<ValueType, { kind: "int" | "bigint" | "decimal" }>;
-
-const isExact = (type: ValueType): type is Exact => ["int", "bigint", "decimal"].includes(type.kind);
+const isExact = (type: ValueType): type is ExactType => EXACT_NUMBERS.includes(type.kind);
 
 /** Whether each value of one type is exactly a value of the other, or plainly not. Floats of two widths would round. */
 function isConvertible(from: ValueType, to: ValueType): boolean {

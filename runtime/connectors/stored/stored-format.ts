@@ -1,5 +1,7 @@
 // The two formats that are stored in frames, and why a file of either is refused.
+
 import { RunError } from "../../../dsl/errors.js";
+import { emptyFile } from "../read-errors.js";
 
 export interface StoredFormat {
   readonly magic: Buffer;
@@ -47,8 +49,7 @@ export function cutShort({ noun, codes }: StoredFormat, file: File, size: number
 
 /** @param start The file's first bytes. */
 export function foreign({ noun, builder, ssisExtension, codes }: StoredFormat, file: File, start: Buffer): RunError {
-  if (start.length === 0)
-    return new RunError({ code: "empty_file", reason: "The file is empty.", file, hint: writeAgain(noun) });
+  if (start.length === 0) return emptyFile(file, writeAgain(noun));
   const refusal = (reason: string, hint: string) => new RunError({ code: codes.foreign, reason, file, hint });
   const other = [CACHE, RAW].find(({ magic }) => magic.equals(start.subarray(0, magic.length)));
   if (other) return refusal(`The file is a ${other.noun}, not a ${noun}.`, `Read it with ${other.builder}().`);
