@@ -4,6 +4,7 @@ import { dirname, toNamespacedPath } from "node:path";
 import { listed } from "../../dsl/wording.js";
 import { openAside } from "./aside-output.js";
 import { descriptorOutput, openDevice } from "./direct-output.js";
+import { markDoubt, removeDoubt } from "./doubt-marks.js";
 import { codedError, ignoreMissing, removeFiles, syncFolders } from "./file-system.js";
 import {
   fingerprint,
@@ -121,8 +122,9 @@ export class FileCommit {
   /**
    * Prepares every file, records the intent, runs `beforeRename` (where databases commit), then renames.
    * @param onPrepared Called before anything is decided, with the file that will be renamed last.
+   * @param awaited In words, whatever `beforeRename` commits that outlasts the process.
    */
-  async commit(beforeRename?: () => Promise<void>, onPrepared?: (last?: PreparedFile) => Promise<void>): Promise<void> {
+  async commit(beforeRename?: () => Promise<void>, onPrepared?: (last?: PreparedFile) => Promise<void>, awaited = ""): Promise<void> {
     this.#requireStaging();
     this.#phase = "preparing";
     const { signal } = this.#cancellation;
@@ -133,7 +135,7 @@ export class FileCommit {
       await onPrepared?.(last && { ...last, identity: await fingerprint(last.staged) });
       signal.throwIfAborted();
       // One rename is atomic by itself.
-      if (this.#replacements.length > (beforeRename ? 0 : 1)) this.#recordsWritten = this.#writeRecords();
+      if (this.#replacements.length > (beforeRename ? 0 : 1)) this.#recordsWritten = this.#writeRecords(awaited);
       await this.#recordsWritten;
       signal.throwIfAborted();
       this.#phase = "decided";
@@ -144,6 +146,7 @@ export class FileCommit {
       await this.#fail();
       throw error;
     }
+    if (awaited !== "") await removeDoubt(await this.#ownerId(), this.#replacements).catch(() => {});
     await this.#renameAll(beforeRename !== undefined).finally(() => this.#unlock());
   }
 
@@ -152,8 +155,7 @@ export class FileCommit {
     if (this.#phase === "decided") return;
     this.#cancellation.abort();
     await Promise.allSettled([...this.#prepareFiles(), this.#recordsWritten]);
-    if (this.#recordsWritten)
-      await revokeRecords(await this.#ownerId(), this.#replacements, this.#fsync).catch(() => {});
+    if (this.#recordsWritten) await this.#revokeRecords().catch(() => {});
     await removeFiles(this.#replacements.map((file) => file.staged)).catch(() => {});
     await this.#removeTreeMarks();
     const deepestFirst = this.#createdFolders.toSorted((left, right) => right.length - left.length);
@@ -192,7 +194,14 @@ export class FileCommit {
     }
   }
 
-  async #writeRecords(): Promise<void> {
+  /** A record that outlived its marks would pass for committed. */
+  async #revokeRecords(): Promise<void> {
+    await revokeRecords(await this.#ownerId(), this.#replacements, this.#fsync);
+    await removeDoubt(await this.#ownerId(), this.#replacements);
+  }
+
+  async #writeRecords(awaited: string): Promise<void> {
+    if (awaited !== "") await markDoubt(await this.#ownerId(), this.#replacements, awaited, this.#fsync);
     await writeRecords(await this.#ownerId(), this.#replacements, this.#fsync);
     await this.#syncFolders();
   }

@@ -1,5 +1,6 @@
 import { readdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { doubtIn, isInDoubt, removeDoubt } from "./doubt-marks.js";
 import { ignoreMissing, ignoring, removeFiles, syncFolders } from "./file-system.js";
 import {
   fingerprint,
@@ -24,13 +25,18 @@ export async function recoverInterruptedCommits(paths: readonly string[]): Promi
   for (const folder of new Set(targets.map(dirname))) await recoverFolder(folder);
 }
 
-/** The same for one folder, given by its real path. */
-export async function recoverFolder(folder: string): Promise<void> {
+/**
+ * The same for one folder, given by its real path.
+ * @param onDoubt What to do about a commit whose databases may not have committed.
+ */
+export async function recoverFolder(folder: string, onDoubt: "refuse" | "leave" = "refuse"): Promise<void> {
   const names = await readdir(folder).catch(() => []);
   for (const id of new Set(names.flatMap((name) => ownerOf(name) ?? []))) {
     const leftovers = leftoversOf(id, folder, names);
-    if (leftovers.includes(treeMarkPath(folder, id)) && (await isOwnerDead(id))) await recoverTree(folder, id);
-    else await recover(folder, id, leftovers).catch(notPermitted);
+    const isTree = leftovers.includes(treeMarkPath(folder, id)) && (await isOwnerDead(id));
+    await (isTree ? recoverTree(folder, id) : recover(folder, id, leftovers).catch(notPermitted)).catch((error) => {
+      if (error.code !== "commit_in_doubt" || onDoubt === "refuse") throw error;
+    });
   }
 }
 
@@ -56,8 +62,10 @@ async function recover(folder: string, id: string, leftovers: readonly string[])
     const faults = await judgeCopies(id, files);
     if (faults.has("untrusted")) return;
     if (faults.has("absent")) await revokeRecords(id, files, true);
+    else if (await isInDoubt(id, files)) throw await doubtIn(folder, id, files);
     else await finishCommit(id, files);
     await removeFiles(files.map((file) => file.staged));
+    await removeDoubt(id, files);
   }
   await removeFiles(leftovers);
 }

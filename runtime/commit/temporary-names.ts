@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { hash, ownerIdPattern } from "./owner-id.js";
 
-const temporaryName = new RegExp(`^\\.rowfuse-(${ownerIdPattern})\\.(?:\\d+\\.(?:tmp|lock)|commit|tree)$`);
+const temporaryName = new RegExp(`^\\.rowfuse-(${ownerIdPattern})\\.(?:\\d+\\.(?:tmp|lock)|commit|doubt|tree)$`);
 
 /** Leaves the target's name out, since that may already be as long as a name can be. */
 export function stagedPath(folder: string, id: string, index: number): string {
@@ -10,6 +10,11 @@ export function stagedPath(folder: string, id: string, index: number): string {
 
 export function recordPath(folder: string, id: string): string {
   return join(folder, `.rowfuse-${id}.commit`);
+}
+
+/** Says that the databases which go with a record may not have committed. */
+export function doubtPath(folder: string, id: string): string {
+  return join(folder, `.rowfuse-${id}.doubt`);
 }
 
 /** An empty file which says that its owner also stages files in the folders below. */
@@ -27,7 +32,7 @@ export function isReservedName(name: string): boolean {
   return /^\.rowfuse-/iu.test(name);
 }
 
-/** The owner id in the name of a staged file, an intent record, a lock or a tree mark. */
+/** The owner id in the name of a staged file, an intent record, a lock or a mark. */
 export function ownerOf(name: string): string | undefined {
   return temporaryName.exec(name)?.[1];
 }

@@ -1,5 +1,6 @@
 import { sql } from "../../dsl/endpoints/sql.js";
 import { RunError } from "../../dsl/errors.js";
+import { listed } from "../../dsl/wording.js";
 import { type Connection, RowRefused } from "./connection.js";
 import type { Database } from "./database.js";
 
@@ -38,6 +39,12 @@ export class Transaction {
   /** A state goes last. If another database then fails to commit, its rows are read again, and not lost. */
   get commitRank(): number {
     return this.holdsState ? 2 : this.#database.dialect.commitsFirst ? 0 : 1;
+  }
+
+  get title(): string | undefined {
+    const { shared, dialect, name } = this.#database;
+    if (shared !== undefined) return undefined;
+    return `${listed([...new Set(this.loads.map(({ title }) => title))])} in ${dialect.name} ${name}`.trim();
   }
 
   get hasBegun(): boolean {

@@ -62,7 +62,8 @@ export class FlowRun {
     // From here on the run cannot be cancelled.
     const commitsMore = [...this.#participants.values()].some((writer) => writer.commit !== undefined);
     const beforeRename = commitsMore ? () => this.#commitParticipants() : undefined;
-    await this.#files.commit(beforeRename, onPrepared).catch(async (cause) => {
+    const awaited = new Set([...this.#participants.values()].flatMap(({ transaction }) => transaction?.title ?? []));
+    await this.#files.commit(beforeRename, onPrepared, [...awaited].join(", and ")).catch(async (cause) => {
       const isUntouched = !this.#files.wasDecided;
       if (isUntouched) await this.#abort();
       // Such as a lost connection. Nothing has been committed, so its task can be tried again.

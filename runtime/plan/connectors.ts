@@ -170,7 +170,11 @@ export interface Participant {
   prepare?(): Promise<void>;
   commit?(): void | Promise<void>;
   /** Set if its commit can fail. Those that have the same one commit together, and the least rank goes first. */
-  readonly transaction?: { readonly commitRank: number };
+  readonly transaction?: {
+    readonly commitRank: number;
+    /** What its commit makes final, in words. Undefined if that is left to a container. */
+    readonly title: string | undefined;
+  };
   abort?(): void | Promise<void>;
   /** Tidies up once all is committed. It may fail without a word. */
   afterCommit?(): Promise<void>;

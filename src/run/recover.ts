@@ -1,4 +1,4 @@
-import { RunError } from "../../dsl/errors.js";
+import { recoveryFailure } from "../../runtime/commit/doubt-marks.js";
 import { recoverInterruptedCommits } from "../../runtime/commit/recovery.js";
 
 export const pathsOf = (connectors: ReadonlyMap<unknown, { readonly paths: readonly string[] }>): string[] =>
@@ -6,8 +6,5 @@ export const pathsOf = (connectors: ReadonlyMap<unknown, { readonly paths: reado
 
 /** Finishes any commit that a kill interrupted, so that this run reads and replaces whole sets of files. */
 export async function recover(paths: readonly string[]): Promise<void> {
-  await recoverInterruptedCommits(paths).catch((cause) => {
-    const reason = `An earlier run's commit cannot be finished: ${cause.message}`;
-    throw new RunError({ code: "commit_failed", reason }, { cause });
-  });
+  await recoverInterruptedCommits(paths).catch((cause) => Promise.reject(recoveryFailure(cause)));
 }

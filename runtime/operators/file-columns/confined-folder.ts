@@ -2,6 +2,7 @@ import { stat } from "node:fs/promises";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { RunError } from "../../../dsl/errors.js";
 import { ignoring } from "../../commit/file-system.js";
+import { recoveryFailure } from "../../commit/doubt-marks.js";
 import { recoverFolder } from "../../commit/recovery.js";
 import { resolveTarget } from "../../commit/resolve-target.js";
 import { isReservedName } from "../../commit/temporary-names.js";
@@ -71,10 +72,7 @@ export class ConfinedFolder {
   #recover(folder: string): Promise<void> {
     const recovery =
       this.#recoveries.get(folder) ??
-      recoverFolder(folder).catch((cause) => {
-        const reason = `An earlier run's commit cannot be finished: ${cause.message}`;
-        throw new RunError({ code: "commit_failed", reason }, { cause });
-      });
+      recoverFolder(folder).catch((cause) => Promise.reject(recoveryFailure(cause)));
     this.#recoveries.set(folder, recovery);
     return recovery;
   }

@@ -65,8 +65,8 @@ export class Checkpoint {
   async start(header: Header, entries: readonly Entry[]): Promise<void> {
     const staged = stagedPath(dirname(this.#path), this.#id, 0);
     try {
-      // It clears away a killed run's lock. Any sooner, it would finish renames whose database never committed.
-      await recoverFolder(dirname(this.#path));
+      // It clears away a killed run's lock. A commit that is still in doubt is for whoever uses its files to refuse.
+      await recoverFolder(dirname(this.#path), "leave");
       this.#handle = await open(staged, "ax", 0o600);
       await this.#handle.writeFile([header, ...entries].map(lineOf).join(""));
       if (this.#fsync) await this.#handle.sync();

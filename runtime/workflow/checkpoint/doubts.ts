@@ -5,8 +5,8 @@ import { listed } from "../../../dsl/wording.js";
 import type { PreparedFile } from "../../commit/file-commit.js";
 import { removeFiles, syncFolders } from "../../commit/file-system.js";
 import { fingerprint } from "../../commit/intent-record.js";
-import { recoverInterruptedCommits } from "../../commit/recovery.js";
-import { ownerOf, recordPath } from "../../commit/temporary-names.js";
+import { recoverFolder } from "../../commit/recovery.js";
+import { doubtPath, ownerOf, recordPath } from "../../commit/temporary-names.js";
 import type { Connection } from "../../databases/connection.js";
 import { forgetCommits, hasCommitted } from "../../databases/ledger.js";
 import type { Services } from "../job.js";
@@ -39,7 +39,7 @@ export async function tookPlace(task: Key, { id, databases, file }: Commit, inqu
   }
   const titles = databases.map(({ title }) => title);
   if (file !== undefined && answers.every(Boolean)) {
-    await recoverInterruptedCommits([file.target]);
+    await settleFiles(file, doubtPath);
     // A run that never heard its database's answer has thrown its files away.
     answers.push((await fingerprint(file.target)) === file.identity);
     titles.push(file.target);
@@ -53,17 +53,17 @@ export async function tookPlace(task: Key, { id, databases, file }: Commit, inqu
     const hint = "Undo whatever it did commit, then add --fixed to run it again.";
     throw new RunError({ code: "commit_in_doubt", reason, hint, task: [inquiry.root.place.path, ...task].join("/") });
   }
-  if (file !== undefined && databases.length > 0) {
-    await callOff(file);
-    await recoverInterruptedCommits([file.target]);
-  }
+  if (file !== undefined && databases.length > 0) await settleFiles(file, recordPath);
   return false;
 }
 
-/** Recovery would finish the renames, though the rows that go with them are not in their database. */
-async function callOff({ staged }: PreparedFile): Promise<void> {
-  await removeFiles([recordPath(dirname(staged), ownerOf(basename(staged)) as string)]);
-  await syncFolders([dirname(staged)]);
+/** Taking away the mark of doubt has recovery finish the renames, and taking away the record calls them off. */
+async function settleFiles({ staged }: PreparedFile, pathIn: (folder: string, id: string) => string): Promise<void> {
+  const folder = dirname(staged);
+  await removeFiles([pathIn(folder, ownerOf(basename(staged)) as string)]);
+  await syncFolders([folder]);
+  // Another task's commit there may have yet to be asked about.
+  await recoverFolder(folder, "leave");
 }
 
 /** Has an earlier run's marks cleared with this one's. */
