@@ -19,11 +19,12 @@ export function compileWorkflow(task: Task, options?: GraphOptions) {
   const outline = new Outline(root, graphs);
   const parameters = checkReads(outline);
   checkSharing(outline);
-  checkOrder(outline);
+  const order = checkOrder(outline);
   return {
     root,
     outline,
     parameters,
+    order,
     watches: checkLoops(outline),
     renewed: findRenewed(outline),
     secrecy: findSecrets(outline),

@@ -62,13 +62,33 @@ export class Outline {
 
   /** The container in which two tasks can run side by side, if there is one. */
   whereConcurrent(one: TaskPlan, other: TaskPlan): TaskPlan | undefined {
-    const others = this.levelsOf(other);
-    const own = this.levelsOf(one).find(({ outer }) => others.some((level) => level.outer === outer));
-    const its = others.find(({ outer }) => outer === own?.outer);
-    if (own === undefined || its === undefined || own.inner === its.inner || own.event || its.event) return undefined;
+    const [own, its] = this.#partingOf(one, other) ?? [];
+    if (own === undefined || its === undefined) return undefined;
     const isOrdered =
       own.outer.action.kind === "sequence" || waitsFor(own.inner, its.inner) || waitsFor(its.inner, own.inner);
     return isOrdered ? undefined : own.outer;
+  }
+
+  /** Whether the second task runs only once the first has, or is that task. */
+  isSureBefore(first: TaskPlan, second: TaskPlan): boolean {
+    const [own, its] = this.#partingOf(first, second) ?? [];
+    if (own === undefined || its === undefined) return first === second;
+    const { action, tasks } = own.outer;
+    const around = this.lineageOf(first);
+    const mayFail = around.slice(0, around.indexOf(own.outer)).some(({ controls }) => controls.mayFail);
+    const isEarlier =
+      action.kind === "sequence" ? tasks.indexOf(own.inner) < tasks.indexOf(its.inner) : waitsFor(its.inner, own.inner);
+    return isEarlier && !mayFail && !this.isConditional(first, own.outer);
+  }
+
+  /** Where the ways to two tasks part, if that is between two tasks of a container. */
+  #partingOf(one: TaskPlan, other: TaskPlan): [Level, Level] | undefined {
+    const others = this.levelsOf(other);
+    const own = this.levelsOf(one).find(({ outer }) => others.some((level) => level.outer === outer));
+    const its = others.find(({ outer }) => outer === own?.outer);
+    return own === undefined || its === undefined || own.inner === its.inner || own.event || its.event
+      ? undefined
+      : [own, its];
   }
 
   /** Whether two tasks can run at the same time. A condition on either may keep them apart. */

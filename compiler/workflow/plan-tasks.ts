@@ -73,7 +73,7 @@ export function endpointsOf(action: Action, graph: Graph | undefined, role: "sou
 function usesOf(
   action: Action,
   graph: Graph | undefined,
-): Pick<TaskPlan, "owners" | "databases" | "destinations" | "recordsets" | "fillsMemory"> {
+): Pick<TaskPlan, "owners" | "databases" | "sources" | "statements" | "destinations" | "recordsets" | "fillsMemory"> {
   const steps = graph?.steps ?? [];
   const counters = steps.flatMap(({ name, behavior: { counts } }) => (counts ? [[counts, `${name} `] as const] : []));
   const destinations = endpointsOf(action, graph, "destination");
@@ -87,6 +87,13 @@ function usesOf(
   return {
     owners: new Map<object, string>([[action, ""], ...counters]),
     databases: [...new Set(databases)],
+    sources: endpointsOf(action, graph, "source"),
+    statements: [
+      ...(action.kind === "execute" ? [action] : []),
+      ...steps.flatMap(({ behavior: { database: use } }) =>
+        use?.does === "command" ? { database: use.spec, statement: use.statement } : [],
+      ),
+    ],
     destinations,
     recordsets: filled.filter((spec) => spec.kind === "recordset"),
     fillsMemory: filled.some(({ kind }) => kind !== "recordset"),

@@ -124,7 +124,11 @@ export class FileCommit {
    * @param onPrepared Called before anything is decided, with the file that will be renamed last.
    * @param awaited In words, whatever `beforeRename` commits that outlasts the process.
    */
-  async commit(beforeRename?: () => Promise<void>, onPrepared?: (last?: PreparedFile) => Promise<void>, awaited = ""): Promise<void> {
+  async commit(
+    beforeRename?: () => Promise<void>,
+    onPrepared?: (last?: PreparedFile) => Promise<void>,
+    awaited = "",
+  ): Promise<void> {
     this.#requireStaging();
     this.#phase = "preparing";
     const { signal } = this.#cancellation;

@@ -68,6 +68,9 @@ export function versionOf({ size, ino, mtimeMs, ctimeMs }: Stats): string {
   return size === 0 ? "empty" : [size, ino, mtimeMs, ctimeMs].join();
 }
 
+/** A version that outlasts a change of a file's name, links or permissions. */
+export const identityOf = (version: string): string => version.split(",", 3).join();
+
 /** Whether a file is no longer what was found. If it is gone, only what has it open can go on, and reads it whole. */
 export async function hasChanged({ path, version }: InputFile): Promise<boolean> {
   const stats = version === undefined ? undefined : await stat(path).catch(() => undefined);

@@ -9,6 +9,7 @@ import type { Checkpoint } from "./checkpoint/checkpoint.js";
 import type { Outcome } from "./checkpoint/progress.js";
 import type { Row } from "./checkpoint/slots.js";
 import type { DestinationTurns } from "./destination-turns.js";
+import type { Footprints } from "./footprints.js";
 import type { OperationContext } from "./operations/operation.js";
 import type { Overwrites } from "./overwrites.js";
 import type { TaskPlan } from "./plan.js";
@@ -55,7 +56,7 @@ export interface Errand {
   readonly plan: TaskPlan;
   readonly values: Resolver;
   readonly context: OperationContext;
-  /** What earlier tries have claimed. */
+  /** All that its context `hasClaimed`. */
   readonly claims: ReadonlySet<string>;
   readonly statement?: StatementContext & { readonly database: Database };
   /** Does it in this process. */
@@ -84,6 +85,7 @@ export interface Job {
   /** SQLite has one writer, and those that wait for it give up. Its driver blocks the thread anyway. A retained session is taken in the same turn. */
   readonly soleTurns: Turns;
   readonly destinationTurns: DestinationTurns;
+  readonly footprints: Footprints;
   readonly overwrites: Overwrites;
   /** For each loop, the recordsets and caches that every pass starts without. */
   readonly renewed: ReadonlyMap<TaskPlan, readonly EndpointSpec[]>;

@@ -109,7 +109,8 @@ async function perform(task: TaskRun): Promise<void> {
 function attempt(task: TaskRun, timeout: number | undefined): Promise<void> {
   const timed = (work: () => Promise<void>) =>
     withTimeout(timeout, task.conditions.signal, (signal) => task.under({ signal }, work));
-  const work = () => (isContainer(task.plan) ? runContainer(task) : doWork(task));
+  const work = () =>
+    isContainer(task.plan) ? runContainer(task) : task.job.footprints.follow(task, () => doWork(task));
   const begins = task.plan.controls.transaction === "required" && task.conditions.transaction === undefined;
   if (begins) return inTransaction(task, work, timed);
   return isContainer(task.plan) ? timed(work) : inTurn(task, () => timed(work));

@@ -26,7 +26,7 @@ export async function itemsOf(loop: TaskRun): Promise<LoopItems> {
   const plan = loop.plan as TaskPlan<"forEach">;
   const wereKept = [...progress.inner.values()].some(({ hasBegun }) => hasBegun) && progress.cells.has("items");
   if (!wereKept || !progress.has(slotOf(plan))) {
-    const rows = await findItems(plan.action.items, finderOf(loop));
+    const rows = await loop.job.footprints.follow(loop, () => findItems(plan.action.items, finderOf(loop)));
     const { secrets, secrecy } = scope.inputs;
     const isSecret = ({ name, type }: Column) =>
       secrecy.isSecret({ kind: "item", owner: plan.action.token, name, type });
@@ -45,7 +45,7 @@ export async function itemsOf(loop: TaskRun): Promise<LoopItems> {
       throw new RunError({
         code: "not_restored",
         reason,
-        hint: "Put them back as they were, or run the workflow without --resume.",
+        hint: "Put them back as they were, or start again with --restart.",
       });
     }
     scope.write(changes, progress, slotOf(plan), rows, secret.length > 0);

@@ -3,6 +3,7 @@
 import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
 import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { RecordsetSpec } from "../../dsl/endpoints/recordset-spec.js";
+import type { Sql } from "../../dsl/endpoints/sql.js";
 import type { Action, ActionKind } from "../../dsl/workflow/actions.js";
 import type { Constraint, Controls, Handler } from "../../dsl/workflow/controls.js";
 import type { Parameter } from "../../dsl/workflow/ref.js";
@@ -23,6 +24,9 @@ export interface TaskPlan<Kind extends ActionKind = ActionKind> {
   readonly owners: ReadonlyMap<object, string>;
   /** Those that it uses itself. */
   readonly databases: readonly DatabaseSpec[];
+  readonly sources: readonly EndpointSpec[];
+  /** Its script, or its flow's commands. */
+  readonly statements: readonly { readonly database: DatabaseSpec; readonly statement: Sql }[];
   readonly destinations: readonly EndpointSpec[];
   readonly recordsets: readonly RecordsetSpec[];
   /** Whether it fills a cache or a table in memory, which no checkpoint holds. */

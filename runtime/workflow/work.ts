@@ -39,7 +39,7 @@ export async function doWork(task: TaskRun): Promise<void> {
 
 function doErrand(task: TaskRun, perform: Errand["perform"], statement?: Errand["statement"]): Promise<unknown> {
   const { plan, scope, job } = task;
-  const { claims } = scope.place.progress;
+  const claims = new Set([...scope.place.progress.claims, ...job.footprints.claimsFor(scope)]);
   return job.services.doErrand({ plan, values: scope, context: contextOf(task), claims, statement, perform });
 }
 

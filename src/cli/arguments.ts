@@ -7,7 +7,7 @@ import { usageError } from "./usage.js";
 
 const INPUT_FLAGS = ["param", "params", "connection", "map-path", "threads", "memory-limit"];
 const PLAN_FLAGS = [...INPUT_FLAGS, "no-optimize", "no-fsync"];
-const WORKFLOW_FLAGS = ["resume", "fixed", "checkpoint", "no-checkpoint", "concurrency", "log", "quiet"];
+const WORKFLOW_FLAGS = ["resume", "fixed", "restart", "checkpoint", "no-checkpoint", "concurrency", "log", "quiet"];
 const FLAGS_OF_COMMAND = {
   run: [
     ...PLAN_FLAGS,
@@ -93,9 +93,9 @@ function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values
       jobSize: values["job-size"],
     }),
   };
-  const { params: paramsFiles, fixed, json, log, lineage, quiet } = values;
+  const { params: paramsFiles, fixed, restart, json, log, lineage, quiet } = values;
   const checkpoint = values["no-checkpoint"] ? (false as const) : values.checkpoint;
-  const workflowOptions = { fixed, checkpoint, concurrency: wholeNumber("concurrency", values.concurrency) };
+  const workflowOptions = { fixed, restart, checkpoint, concurrency: wholeNumber("concurrency", values.concurrency) };
   const [connections, shown] = [
     pairsOf("connection", values.connection),
     quiet ? (["warning", "error"] as const) : undefined,

@@ -15,6 +15,7 @@ const FLAGS = {
   "no-fsync": { type: "boolean" },
   json: { type: "boolean" },
   resume: { type: "boolean" },
+  restart: { type: "boolean" },
   fixed: { type: "boolean" },
   checkpoint: { type: "string" },
   "no-checkpoint": { type: "boolean" },

@@ -38,6 +38,7 @@ Options:
   --stall-timeout N     worker: after N seconds without a word from it, its job goes to another (10)
   --resume              run: go on from the workflow's checkpoint, if there is one
   --fixed               run: resume although the workflow or its parameters have changed
+  --restart             run: start again, even if that repeats what an unfinished run did
   --checkpoint FILE     run: keep the checkpoint here. --no-checkpoint keeps none
   --concurrency N       run: let at most N tasks work at once
   --log FILE            run: add the workflow's events to a file, as JSON Lines

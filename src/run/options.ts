@@ -73,6 +73,8 @@ export interface WorkflowOptions extends RunOptions {
   readonly checkpoint?: string | false;
   /** Says that whatever has changed since the checkpoint was written is a fix, so that `resume` may go on. */
   readonly fixed?: boolean;
+  /** Starts again after a run that did not finish, even if that repeats what it did, such as an append. */
+  readonly restart?: boolean;
   /** How many tasks may work at once. The default is the workflow's own limit, or two more than there are cores. */
   readonly concurrency?: number;
   /** Called as tasks start and end, and for each warning, error and message. */

@@ -57,6 +57,13 @@ describe("tasks that others can run beside are jobs", () => {
     expect(cluster.history()).not.toMatch(/insert into|only one|[ab]\.csv/);
   });
 
+  it("which leave a file that has changed since it was loaded", async () => {
+    const { cwd, write, read } = folderWith({ "in/a.csv": "n\n1\n" });
+    const onEvent = ({ type, task }) => type === "end" && task.endsWith("/load") && write("in/a.csv", "n\n22\n");
+    const { report, jobs } = await outcomeOn(scenes.replaced, { cwd }, { onEvent });
+    expect([report.code, jobs.includes("archive"), read("in/a.csv")]).toEqual(["file_changed", true, "n\n22\n"]);
+  });
+
   it("which give their results and set their variables exactly", async () => {
     const { report, jobs } = await outcomeOn(scenes.reading, folderWith());
     const { big, day } = scenes.asked.result;

@@ -159,13 +159,6 @@ describe("a loop over files", () => {
     expect((await folder.resume([loop(options)])).error).toBeUndefined();
     expect(folder.read("all.csv")).toBe(expected);
   });
-
-  test("starts again, with a warning, unless it is told to resume", async () => {
-    const { resume, read } = resumable(three);
-    await resume([loop()]);
-    const { events } = await resume([loop()], { resume: false });
-    expect([events[0].code, read("all.csv")]).toEqual(["checkpoint_discarded", "n\n1\n1\n"]);
-  });
 });
 
 test("a failure path runs again with its failure, and a failure that was accepted is not tried again", async () => {

@@ -1,8 +1,8 @@
 import { stat } from "node:fs/promises";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { RunError } from "../../../dsl/errors.js";
-import { ignoring } from "../../commit/file-system.js";
 import { recoveryFailure } from "../../commit/doubt-marks.js";
+import { ignoring } from "../../commit/file-system.js";
 import { recoverFolder } from "../../commit/recovery.js";
 import { resolveTarget } from "../../commit/resolve-target.js";
 import { isReservedName } from "../../commit/temporary-names.js";
@@ -71,8 +71,7 @@ export class ConfinedFolder {
   /** Only the rows tell which folders matter, so a commit that a kill interrupted is finished as each is first met. */
   #recover(folder: string): Promise<void> {
     const recovery =
-      this.#recoveries.get(folder) ??
-      recoverFolder(folder).catch((cause) => Promise.reject(recoveryFailure(cause)));
+      this.#recoveries.get(folder) ?? recoverFolder(folder).catch((cause) => Promise.reject(recoveryFailure(cause)));
     this.#recoveries.set(folder, recovery);
     return recovery;
   }

@@ -75,7 +75,10 @@ export function adoptMarks({ databases }: Commit, { root, checkpoint }: Inquiry)
 }
 
 /** Marks that stay behind do no harm, so nothing here can fail the run. */
-export async function clearMarks({ root, services, checkpoint }: Inquiry): Promise<void> {
+export async function clearMarks(
+  { root, services, checkpoint }: Inquiry,
+  execution = root.inputs.execution.id,
+): Promise<void> {
   const isSafe =
     checkpoint.doubts.size === 0 &&
     (await checkpoint.catchUp().then(
@@ -84,7 +87,7 @@ export async function clearMarks({ root, services, checkpoint }: Inquiry): Promi
     ));
   if (!isSafe) return;
   for (const [title, { scope, table }] of checkpoint.marked) {
-    const forget = (connection: Connection) => forgetCommits(connection, table as string[], root.inputs.execution.id);
+    const forget = (connection: Connection) => forgetCommits(connection, table as string[], execution);
     if (table !== undefined) await inDatabase(services, scope, title, forget).catch(() => {});
   }
 }
@@ -109,7 +112,7 @@ async function inDatabase(
   }
 }
 
-function scopeAt(root: Scope, key: Key): Scope | undefined {
+export function scopeAt(root: Scope, key: Key): Scope | undefined {
   return key.reduce<Scope | undefined>((scope, name) => {
     if (typeof name === "number") return scope?.ofPass(name, keptItems(scope)?.at(name) ?? {});
     const plan = scope?.place.plan.tasks.find((task) => task.name === name);

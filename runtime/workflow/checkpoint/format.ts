@@ -2,7 +2,7 @@
 import { RunError } from "../../../dsl/errors.js";
 import type { PreparedFile } from "../../commit/file-commit.js";
 import type { Execution } from "../values/inputs.js";
-import type { Finished, Key, StoredValue } from "./progress.js";
+import type { Finished, Key, Progress, StoredValue } from "./progress.js";
 
 export const FORMAT = "rowfuse checkpoint";
 export const VERSION = 1;
@@ -16,6 +16,8 @@ export interface Header {
   readonly definition: string;
   readonly tasks: Readonly<Record<string, string>>;
   readonly parameters: Readonly<Record<string, string>>;
+  /** Absent if it was written before tasks noted their effects. */
+  readonly hasEffects?: true;
 }
 
 export interface Commit {
@@ -35,6 +37,13 @@ export interface Entry extends Partial<Finished> {
   readonly confirms?: string;
 }
 
+/** Takes over what an entry says. */
+export function apply({ task, values = [], claim, outcome, errors, awaitsHandlers }: Entry, root: Progress): void {
+  for (const [key, slot, stored] of values) root.at(...key).cells.set(slot, { stored });
+  if (claim !== undefined) root.at(...(task as Key)).claim(claim);
+  if (outcome !== undefined) root.at(...(task as Key)).finish({ outcome, errors, awaitsHandlers });
+}
+
 /** Fields that say nothing are left out. */
 export function lineOf(entry: Header | Entry): string {
   const said = Object.entries(entry).filter(([, value]) => value && !(Array.isArray(value) && value.length === 0));
@@ -43,7 +52,10 @@ export function lineOf(entry: Header | Entry): string {
 
 /** A last line that has no end was being written when its run died, and does not count. */
 export function parseCheckpoint(text: string, file: string): { header: Header; entries: Entry[] } {
-  const refuse = (reason: string, hint = "Run the workflow without --resume, to start it again."): never => {
+  const refuse = (
+    reason: string,
+    hint = "To start again, whatever the earlier run did, add --restart or { restart: true }.",
+  ): never => {
     throw new RunError({ code: "invalid_checkpoint", reason, hint, file });
   };
   const [header, ...entries] = text.split("\n").slice(0, -1).map(parsed);

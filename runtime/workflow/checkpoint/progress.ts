@@ -104,7 +104,7 @@ export class Progress {
     if (cell === undefined || "value" in cell) return cell?.value as Value | undefined;
     const refuse = (why: string): never => {
       const reason = `The checkpoint cannot restore the ${slot.id}: ${why}.`;
-      throw new RunError({ code: "not_restored", reason, hint: "Run the workflow without --resume." });
+      throw new RunError({ code: "not_restored", reason, hint: "Start again, with --restart in place of --resume." });
     };
     if (cell.stored === undefined) refuse("it held a secret or was too large, and so was not kept");
     try {

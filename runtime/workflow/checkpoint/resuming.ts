@@ -1,12 +1,16 @@
 // Starts a checkpoint, or takes up the one that an earlier run left.
-import { CompileError } from "../../../dsl/errors.js";
+import { CompileError, RunError } from "../../../dsl/errors.js";
 import { listed } from "../../../dsl/wording.js";
+import { CHANGED } from "../loaded-files.js";
 import { restoreRecordsets } from "../memories.js";
+import { RACED } from "../races.js";
 import { adoptMarks, type Inquiry, tookPlace } from "./doubts.js";
-import { type Entry, FORMAT, type Header, parseCheckpoint, VERSION } from "./format.js";
-import type { Key, Progress } from "./progress.js";
+import { effectsIn, unknownEffects } from "./effects.js";
+import { apply, type Entry, FORMAT, type Header, parseCheckpoint, VERSION } from "./format.js";
+import type { Key } from "./progress.js";
+import { type NewStart, startAgain } from "./starting-again.js";
 
-export interface Beginning extends Inquiry {
+export interface Beginning extends NewStart {
   readonly resumes: boolean;
   /** Its hashes are salted with the execution's id. */
   fingerprint(): Promise<Pick<Header, "definition" | "tasks" | "parameters">>;
@@ -17,10 +21,8 @@ export async function begin(beginning: Beginning): Promise<"resumed" | "discarde
   const { root, checkpoint, resumes, isFixed } = beginning;
   const { plan, progress } = root.place;
   const text = await checkpoint.read();
-  // Whatever is not a checkpoint is never replaced.
-  const isReplaceable = !resumes && text?.startsWith(`{"format":"${FORMAT}"`);
-  const earlier = text === undefined || isReplaceable ? undefined : parseCheckpoint(text, checkpoint.name);
-  if (earlier !== undefined) root.inputs.execution = earlier.header.execution;
+  const earlier = text === undefined ? undefined : earlierRunIn(text, beginning);
+  if (earlier !== undefined && resumes) root.inputs.execution = earlier.header.execution;
   const { execution } = root.inputs;
   const header: Header = {
     format: FORMAT,
@@ -28,19 +30,52 @@ export async function begin(beginning: Beginning): Promise<"resumed" | "discarde
     workflow: plan.name,
     execution,
     ...(await beginning.fingerprint()),
+    hasEffects: true,
   };
   if (earlier === undefined) {
     await checkpoint.start(header, []);
     return text === undefined ? undefined : "discarded";
   }
+  if (!resumes) return startAgain(earlier, header, beginning).then(() => "discarded");
   refuseChanges(earlier.header, header, isFixed, checkpoint.name);
-  const entries = await settled(earlier.entries, beginning);
+  const entries = await settled(withoutRaces(earlier.entries, isFixed), beginning);
   refuseLostTasks(entries, earlier.header, header, checkpoint.name);
   progress.clear();
   for (const entry of entries) apply(entry, progress);
   restoreRecordsets(plan, progress);
+  restoreLoadedFiles(entries, beginning);
   await checkpoint.start(header, entries);
   return "resumed";
+}
+
+function earlierRunIn(text: string, { checkpoint, restarts }: Beginning) {
+  try {
+    const { header, entries } = parseCheckpoint(text, checkpoint.name);
+    const isUndescribed = !header.hasEffects && entries.some(({ outcome }) => outcome === "succeeded");
+    return { header, entries: isUndescribed ? [unknownEffects(), ...entries] : entries };
+  } catch (error) {
+    // Whatever is not a checkpoint is never replaced.
+    if (restarts && text.startsWith(`{"format":"${FORMAT}"`)) return undefined;
+    throw error;
+  }
+}
+
+function withoutRaces(entries: readonly Entry[], isFixed: boolean): Entry[] {
+  const race = entries.find(({ claim }) => claim?.startsWith(RACED))?.claim;
+  if (race === undefined || isFixed) return entries.filter(({ claim }) => !claim?.startsWith(RACED));
+  throw new RunError({
+    code: "unordered_read",
+    reason: `In the run that would be resumed, ${race.slice(RACED.length)}.`,
+    hint: "Put those tasks in order, and start again. To keep what was read, add --fixed.",
+  });
+}
+
+/** A fix excuses only those changes to loaded files that the user has been told of. */
+function restoreLoadedFiles(entries: readonly Entry[], { footprints: { loaded }, isFixed }: Beginning): void {
+  for (const entry of entries) {
+    for (const { task, effects } of effectsIn(entry)) loaded.note(task, effects);
+    if (isFixed && entry.claim?.startsWith(CHANGED)) loaded.forget(entry.claim.slice(CHANGED.length));
+  }
 }
 
 function refuseChanges(earlier: Header, now: Header, isFixed: boolean, file: string): void {
@@ -57,7 +92,8 @@ function refuseChanges(earlier: Header, now: Header, isFixed: boolean, file: str
   const changed = [...names].filter((name) => earlier.parameters[name] !== now.parameters[name]);
   if (isFixed || (changed.length === 0 && earlier.definition === now.definition)) return;
   const what = earlier.definition === now.definition ? `The value of ${listed(changed)}` : "The workflow";
-  const hint = "If the change is a fix, add --fixed or { fixed: true } to go on. To start again, leave out --resume.";
+  const hint =
+    "If the change is a fix, add --fixed or { fixed: true } to go on. To start again, give --restart in place of --resume.";
   refuse(`${what} has changed since the checkpoint was written.`, hint);
 }
 
@@ -76,12 +112,6 @@ async function settled(entries: readonly Entry[], inquiry: Inquiry): Promise<Ent
   return kept;
 }
 
-function apply({ task, values = [], claim, outcome, errors, awaitsHandlers }: Entry, root: Progress): void {
-  for (const [key, slot, stored] of values) root.at(...key).cells.set(slot, { stored });
-  if (claim !== undefined) root.at(...(task as Key)).claim(claim);
-  if (outcome !== undefined) root.at(...(task as Key)).finish({ outcome, errors, awaitsHandlers });
-}
-
 /** A finished task that a fix has renamed would be done again, and one that has taken its name would not be done. */
 function refuseLostTasks(entries: readonly Entry[], earlier: Header, now: Header, file: string): void {
   const pathOf = (task: Key) => [now.workflow, ...task.filter((name) => typeof name === "string")].join("/");
@@ -98,7 +128,8 @@ function refuseLostTasks(entries: readonly Entry[], earlier: Header, now: Header
       Object.keys(now.tasks).some((other) => now.tasks[other] === hash && earlier.tasks[other] !== hash);
     if (Object.hasOwn(now.tasks, path) && !hasMoved) continue;
     const reason = `The checkpoint has work of the task ${JSON.stringify(path)}, and that task no longer has that name.`;
-    const hint = "Give it its old name with .named(), and any new task another. Or leave out --resume.";
+    const hint =
+      "Give it its old name with .named(), and any new task another. Or start again, with --restart in place of --resume.";
     throw new CompileError({ code: "checkpoint_mismatch", reason, hint, file });
   }
 }

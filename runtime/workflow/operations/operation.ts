@@ -27,6 +27,7 @@ export interface OperationContext {
   conceal(secret: string): void;
   /** Notes that this task is about to make something, so that a retry or a resumed run can tell that it is its own. */
   claim(name: string): Promise<void>;
+  /** It also holds for what the run says of the files that it has loaded. */
   hasClaimed(name: string): boolean;
   /** Call before writing a file. It fails if that would replace what another pass of a loop wrote. */
   willWrite(file: string, exists: boolean): Promise<void>;
@@ -68,6 +69,7 @@ export function contextOf(task: TaskRun): OperationContext {
       progress.claim(secrets.mask(name));
       if (conditions.records === "all") await job.checkpoint?.add({ task: progress.key, claim: secrets.mask(name) });
     },
-    hasClaimed: (name) => progress.claims.has(secrets.mask(name)),
+    hasClaimed: (name) =>
+      [progress.claims, job.footprints.claimsFor(scope)].some((claims) => claims.has(secrets.mask(name))),
   };
 }

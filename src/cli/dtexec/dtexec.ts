@@ -84,7 +84,7 @@ async function execute({ options, mapPaths }: Given): Promise<void> {
     name: "run",
     file: "",
     options: { ...given, resume },
-    workflowOptions: { checkpoint, concurrency },
+    workflowOptions: { checkpoint, restart: checkpoint !== false && !resume, concurrency },
     shown,
   } as const;
   const report = (await runCommand(pipeline, command).catch(pipeline.rethrow)) as WorkflowReport;

@@ -14,6 +14,7 @@ import type { Stages } from "../../../runtime/execution/stages.js";
 import { untilAborted } from "../../../runtime/execution/step-errors.js";
 import { TALLIES } from "../../../runtime/plan/plan.js";
 import type { Row } from "../../../runtime/workflow/checkpoint/slots.js";
+import type { Footprints } from "../../../runtime/workflow/footprints.js";
 import type { BeforeCommit, Errand, FlowRequest, Services } from "../../../runtime/workflow/job.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
@@ -26,6 +27,7 @@ import { probe } from "../probe.js";
 import { pathsOf, recover } from "../recover.js";
 import { countAt, type FlowResult } from "../report.js";
 import type { EventStream } from "./event-stream.js";
+import { inputsOf } from "./flow-inputs.js";
 import { PlanCache } from "./plan-cache.js";
 import { fieldsOf } from "./table-fields.js";
 
@@ -34,6 +36,7 @@ const SMALL_INPUT_BYTES = 16 * 2 ** 20;
 
 export interface Setup {
   readonly outline: Outline;
+  readonly footprints: Footprints;
   readonly options: RunOptions;
   readonly folder: string;
   readonly events: EventStream;
@@ -103,10 +106,11 @@ export class Flows implements Services {
   }
 
   async #run(job: FlowJob, request: FlowRequest, beforeCommit?: BeforeCommit): Promise<FlowResult> {
-    const { options, watching } = this.#setup;
+    const { options, watching, outline, footprints } = this.#setup;
     const { graph, surroundings } = job;
     const bindings = await bind(graph, surroundings, request.databases as Databases);
     job.onBound?.(bindings);
+    footprints.noteInputs(request.values, inputsOf(graph, bindings.sources, outline));
     const memoryLimit = Math.ceil(this.#memoryLimit * request.memoryShare);
     const context = new ExecutionContext(
       tuningOf({ ...options, memoryLimit }),

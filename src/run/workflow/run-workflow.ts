@@ -9,6 +9,7 @@ import { clearMarks } from "../../../runtime/workflow/checkpoint/doubts.js";
 import { Progress } from "../../../runtime/workflow/checkpoint/progress.js";
 import { type Beginning, begin } from "../../../runtime/workflow/checkpoint/resuming.js";
 import { DestinationTurns } from "../../../runtime/workflow/destination-turns.js";
+import { Footprints } from "../../../runtime/workflow/footprints.js";
 import type { Job } from "../../../runtime/workflow/job.js";
 import { runTask } from "../../../runtime/workflow/lifecycle.js";
 import { linkedTo } from "../../../runtime/workflow/limits.js";
@@ -60,15 +61,16 @@ async function perform(
   inputs: Inputs,
   around: Pick<Setup, "watching" | "oversight" | "rewrite">,
 ) {
-  const { folder, fsync, resumes, isFixed, onEvent } = settings;
-  const { root: plan, outline, parameters } = workflow;
+  const { folder, fsync, resumes, restarts, isFixed, onEvent } = settings;
+  const { root: plan, outline, parameters, order } = workflow;
   await refuseUnready(workflow, inputs, folder);
 
   const name = settings.checkpoint;
   const checkpoint = name === false ? undefined : await Checkpoint.lock(name, resolve(folder, name), fsync);
   const { controller, release } = linkedTo(settings.flows.signal);
   const events = new EventStream(outline.plans, { secrets: inputs.secrets, onEvent, stop: () => controller.abort() });
-  const services = new Flows({ outline, options: settings.flows, folder, events, ...around });
+  const footprints = new Footprints(folder, order);
+  const services = new Flows({ outline, footprints, options: settings.flows, folder, events, ...around });
   const job: Job = {
     services,
     parameters: parameters.bound,
@@ -77,6 +79,7 @@ async function perform(
     checkpoint,
     defaultTurns: new Turns(availableParallelism() + 2 + (around.oversight.moreAtOnce ?? 0)),
     soleTurns: new Turns(1),
+    footprints,
     overwrites: new Overwrites(folder, workflow.watches),
     destinationTurns: new DestinationTurns(folder),
     renewed: workflow.renewed.ofPass,
@@ -85,14 +88,18 @@ async function perform(
   };
   const scope = new Scope(inputs, { plan, progress: new Progress(), path: plan.name });
   const limits = [settings.limit ?? job.defaultTurns];
-  const root = new TaskRun(job, scope, { signal: controller.signal, limits, memoryShare: 1, records: "all" });
+  const root = new TaskRun(job, scope, {
+    signal: controller.signal,
+    limits,
+    memoryShare: 1,
+    records: "all",
+  });
   const fingerprint = () => fingerprintOf(task, workflow, inputs, around.watching.modules ?? []);
   forget(workflow.renewed.ofRun);
   try {
     if (checkpoint === undefined) await runTask(root);
-    const resumed =
-      checkpoint !== undefined &&
-      (await runKept(root, { root: scope, services, checkpoint, resumes, isFixed, fingerprint }, around.watching));
+    const beginning = { root: scope, services, footprints, order, resumes, restarts, isFixed, fingerprint };
+    const resumed = checkpoint !== undefined && (await runKept(root, { ...beginning, checkpoint }, around.watching));
     if (!root.hasFailed && !controller.signal.aborted) services.refuseOpenTransaction();
     return { root, totals: events.totals, resumed };
   } catch (error) {
@@ -116,10 +123,10 @@ async function runKept(root: TaskRun, beginning: Beginning, watching: Watching):
         "Finished tasks are not run again with the fix, and loops that had begun keep their items.",
       );
     }
-    if (earlier === "discarded") {
+    if (earlier === "discarded" && !beginning.restarts) {
       root.warn(
         "checkpoint_discarded",
-        "An earlier run did not finish. This one starts again, as it was not told to resume.",
+        "An earlier run did not finish. This one starts again, as it was not told to resume, and adds no rows twice.",
       );
     }
     await runTask(root).finally(() => clearMarks(beginning));

@@ -12,12 +12,13 @@ const LONGEST_PLAIN_NAME = 50;
 export type WorkflowSettings = ReturnType<typeof settingsOf>;
 
 export function settingsOf(task: Task, options: WorkflowOptions) {
-  refuseUnknownOptions(options, [...OPTIONS, "checkpoint", "fixed", "concurrency", "onEvent"]);
+  refuseUnknownOptions(options, [...OPTIONS, "checkpoint", "fixed", "restart", "concurrency", "onEvent"]);
   const {
     // A test must not discard the checkpoint of a real run, nor leave one that a real run would trust.
     checkpoint = options.swap === undefined && checkpointOf(task.name),
     fixed = false,
     resume = false,
+    restart = false,
     concurrency,
     onEvent,
     ...flows
@@ -30,8 +31,9 @@ export function settingsOf(task: Task, options: WorkflowOptions) {
       "Give a file's path. Only a run that does not resume can have false.",
     );
   }
-  if (isFixed && !resumes)
-    throw invalidOption("fixed", fixed, "It goes with resume. Without that, the workflow starts again.");
+  if (isFixed && !resumes) throw invalidOption("fixed", fixed, "It goes with resume.");
+  const restarts = flagOf("restart", restart);
+  if (restarts && resumes) throw invalidOption("restart", restart, "Give resume or restart, not both.");
   if (onEvent !== undefined && typeof onEvent !== "function")
     throw invalidOption("onEvent", onEvent, "Give a function.");
   flagOf("optimize", flows.optimize);
@@ -42,6 +44,7 @@ export function settingsOf(task: Task, options: WorkflowOptions) {
     folder: resolve(flows.cwd ?? "."),
     checkpoint,
     resumes,
+    restarts,
     isFixed,
     limit,
     onEvent,

@@ -56,6 +56,15 @@ export const inbox = workflow("inbox", [
   ),
 ]);
 
+/** The test replaces the file once it has been loaded. */
+export const replaced = beside(
+  "replaced",
+  sequence("file", [
+    dataFlow("load", [source(csv("in/a.csv", { n: t.int() })).to(csv("out.csv"))]),
+    moveFile("in/a.csv", "in/a.done").named("archive"),
+  ]),
+);
+
 export const last = variable("last", t.string(), { initial: "" });
 export const asked = dw.execute(sql`select 12345678901234567890.5 as big, date '2024-02-29' as day`, {
   row: { big: t.decimal(30, 1), day: t.date() },
@@ -128,6 +137,7 @@ export const querying = dataFlow("querying", [source(dw.query(sql`select 1 as n`
 
 export default workflow("errands", [
   inbox,
+  replaced,
   reading,
   waiting,
   loose,

@@ -6,6 +6,7 @@ import type { OperationContext } from "../operation.js";
 import { hasWildcard } from "../wildcards.js";
 import { refuseProtected } from "./guards.js";
 import { entryAt, missing, wrongKind } from "./paths.js";
+import { refuseUnread } from "./unread.js";
 
 export async function deleteFile(context: OperationContext, given: string): Promise<void> {
   const { path, found } = await find(context, given);
@@ -14,6 +15,7 @@ export async function deleteFile(context: OperationContext, given: string): Prom
   const claim = `deleting ${path} ${await fingerprint(path)}`;
   if (context.hasClaimed(`found ${path}`) && !context.hasClaimed(claim))
     return context.warn(`${path} is not the file that an earlier try set out to delete, so it is left there.`);
+  await refuseUnread(context, path, false);
   await Promise.all([context.claim(claim), context.claim(`found ${path}`)]);
   await unlink(path).catch(ignoreMissing);
   if (context.fsync) await syncFolders([dirname(path)]);
@@ -25,6 +27,7 @@ export async function deleteFolder(context: OperationContext, given: string, kee
   const isLink = found.isSymbolicLink() && !keepsFolder;
   if (!isLink && !found.isDirectory()) throw wrongKind(given, found, "Give the path of a folder itself.");
   if (!isLink) await refuseProtected(path, context.folder);
+  if (!isLink) await refuseUnread(context, path, true);
   if (hasWildcard(given)) await context.claim(`found ${path}`);
   if (!isLink) await deleteContents(Buffer.from(path), context.signal);
   if (!keepsFolder) await (isLink ? unlink(path) : rmdir(path)).catch(ignoreMissing);

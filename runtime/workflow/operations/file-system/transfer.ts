@@ -11,6 +11,7 @@ import { duplicate, namesIn } from "./duplicate.js";
 import { areSame, holds, refuseProtected } from "./guards.js";
 import { endsWithSlash, entryAt, missing, wrongKind } from "./paths.js";
 import { NO_LINK, Target } from "./target.js";
+import { refuseUnread } from "./unread.js";
 import { sweepWithin } from "./workspace.js";
 
 export interface Transfer {
@@ -53,6 +54,7 @@ export async function transfer(job: Transfer, given: string, to: string): Promis
   if (isFolder && isMove) await refuseProtected(from, context.folder);
   if (isFolder) await refuseNesting(from, target.path, contents);
   else if (target.existing && (await areSame(from, target.path))) throw ontoItself(from);
+  if (isMove) await refuseUnread(context, from, isFolder);
   await transferEntry(job, isMove ? from : await realpath(from), target);
 }
 
