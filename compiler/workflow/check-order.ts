@@ -1,5 +1,5 @@
 // Finds the tasks that read what another may be writing, as far as their text shows it. The run finds the rest.
-import type { DatabaseSpec } from "../../dsl/endpoints/endpoint.js";
+import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
 import { labelOfRef, Ref } from "../../dsl/workflow/ref.js";
 import type { TaskPlan } from "../../runtime/workflow/plan.js";
 import { type Order, RACE_HINT, Races } from "../../runtime/workflow/races.js";

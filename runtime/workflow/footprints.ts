@@ -1,6 +1,6 @@
 // Follows what the tasks of one run do to files and tables.
 import { resolve } from "node:path";
-import type { DatabaseSpec } from "../../dsl/endpoints/endpoint.js";
+import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
 import { RunError } from "../../dsl/errors.js";
 import { areFiles } from "../../dsl/workflow/loop-items.js";
 import { type InputFile, identityOf } from "../connectors/input-files.js";

@@ -1,6 +1,7 @@
 // The files and tables that a task's own work reads and writes, as far as its settings say.
 import { basename, dirname, join, normalize, posix, sep } from "node:path";
-import type { DatabaseSpec, EndpointSpec, TableSpec } from "../../dsl/endpoints/endpoint.js";
+import type { DatabaseSpec, TableSpec } from "../../dsl/endpoints/database-spec.js";
+import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { Sql, SqlPart } from "../../dsl/endpoints/sql.js";
 import type { Operation } from "../../dsl/workflow/actions.js";
 import type { FileSystemSettings } from "../../dsl/workflow/operations/file-system.js";
