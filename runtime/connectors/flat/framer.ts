@@ -13,7 +13,7 @@ import { RowSkipper } from "./row-skipper.js";
 import { isLineEnd, type RowSyntax } from "./row-syntax.js";
 
 /** Whole rows of text, ending with a line end if rows are lines. */
-export interface Frame extends Block {
+interface Frame extends Block {
   readonly firstLine: number;
   /** The block is only the start of one row that is too long to hold. */
   readonly oversized: boolean;
