@@ -2,6 +2,9 @@ import { on } from "node:events";
 import type { WriteStream } from "node:tty";
 
 const [CONTROL_C, CONTROL_D] = ["\x03", "\x04"];
+/** What an arrow or a function key sends. It ends with a letter, which is no answer. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it starts with Escape.
+const ESCAPE_SEQUENCE = /\x1b(?:\[{1,2}[0-?]*|O\d*)[@-~]/g;
 
 /**
  * Waits for one of some keys, and leaves the terminal as it was. Enter counts as a space, and the end of input as `q`.
@@ -16,11 +19,10 @@ export async function ask(output: WriteStream, prompt: string, keys: string, sig
     // A line that wrapped could not be cleared.
     output.write(prompt.slice(0, (output.columns || 80) - 1));
     for await (const [bytes] of typed) {
-      const found = [
-        ...String(bytes)
-          .toLowerCase()
-          .replace(/[\r\n]/g, " "),
-      ].find((key) => (keys + CONTROL_C + CONTROL_D).includes(key));
+      const pressed = String(bytes)
+        .replace(ESCAPE_SEQUENCE, "")
+        .replace(/[\r\n]/g, " ");
+      const found = [...pressed.toLowerCase()].find((key) => (keys + CONTROL_C + CONTROL_D).includes(key));
       if (found !== undefined) return found;
     }
     return CONTROL_D;

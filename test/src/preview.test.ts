@@ -163,7 +163,8 @@ describe("a viewer", () => {
       const { until, press, ended } = onTerminal(cwd, `"$ROWFUSE" run main.ts ${flags}`);
       const first = await until("cancel the run");
       expect([first, numbersIn(first)]).toEqual([expect.stringContaining("load: look\n"), from(1, 20)]);
-      press(" ");
+      // The left arrow ends with D, and F2 with Q.
+      press("\x1b[D\x1bOQ ");
       expect(numbersIn(await until("cancel the run"))).toEqual(from(21, 20));
       expect(list()).not.toContain("log");
       press("d");
