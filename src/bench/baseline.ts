@@ -11,7 +11,7 @@ import { BenchmarkError, type BenchmarkReport } from "./benchmark-report.js";
 const FORMAT = "rowfuse baseline";
 const VERSION = 1;
 
-export interface Baseline {
+interface Baseline {
   readonly file: string;
   readonly name: string;
   readonly rows: number;

@@ -2,7 +2,7 @@ import { Session } from "node:inspector/promises";
 
 const SAMPLING_MILLISECONDS = 5;
 
-export interface Measurement {
+interface Measurement {
   readonly milliseconds: number;
   /** The whole process's resident memory, at its highest. */
   readonly peakBytes: number;

@@ -9,30 +9,11 @@ import { callListener } from "../run/call-listener.js";
 import { refuseUnknownOptions, tuningOf } from "../run/options.js";
 import { type FlowResult, rounded } from "../run/report.js";
 import { baselineWriter, holdTo, readBaseline, refuseOtherRows } from "./baseline.js";
-import type { BenchmarkOptions } from "./benchmark.js";
 import type { BenchmarkReport, PlanTiming } from "./benchmark-report.js";
 import { measure, medianOf } from "./measure.js";
+import { type BenchmarkOptions, OPTIONS } from "./options.js";
 import { type Alternative, alternativesFor } from "./plans.js";
 import { Trials } from "./trials.js";
-
-const OPTIONS: readonly (keyof BenchmarkOptions)[] = [
-  "params",
-  "cwd",
-  "mapPaths",
-  "swap",
-  "threads",
-  "memoryLimit",
-  "chunkSize",
-  "signal",
-  "task",
-  "allow",
-  "runs",
-  "plans",
-  "baseline",
-  "threshold",
-  "save",
-  "onRun",
-];
 
 type Timed = Awaited<ReturnType<typeof timed>>;
 
@@ -121,10 +102,8 @@ function disagreement({ name }: Alternative, step: string): RunError {
 
 async function timed(trials: Trials, plan: Alternative) {
   const { result: ran, ...measurement } = await measure(() => trials.run(plan));
-  const {
-    compiled: { graph },
-    result,
-  } = ran;
+  const { graph } = ran.compiled;
+  const { result } = ran;
   const caches = Object.fromEntries(graph.steps.flatMap(({ name, cache }) => (cache ? [[name, cache.mode]] : [])));
   const skipped = skippedIn(graph);
   return { ...measurement, threads: result.threads, caches, skipped, rows: rowsOf(graph, result) };

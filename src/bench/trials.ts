@@ -25,17 +25,14 @@ export class Trials {
   /** A pipe or a generator would give its rows to the first run alone. */
   async refuseOneShots(): Promise<void> {
     const { graph, surroundings } = this.#flow;
-    for (const {
-      kind,
-      name,
-      location,
-      behavior: { endpoint },
-    } of graph.steps) {
+    for (const { kind, name, location, behavior } of graph.steps) {
+      const { endpoint } = behavior;
       if (kind !== "source" || endpoint === undefined) continue;
       const path = surroundings.parameters.resolve(pathOfEndpoint(endpoint));
       const stats =
         typeof path === "string" ? await stat(resolve(surroundings.folder, path)).catch(() => {}) : undefined;
-      if (!(endpoint.kind === "rows" ? endpoint.once : stats && !stats.isFile() && !stats.isDirectory())) continue;
+      const isOneShot = endpoint.kind === "rows" ? endpoint.once : stats && !stats.isFile() && !stats.isDirectory();
+      if (!isOneShot) continue;
       const hint = "Read a file, or give rows() a function that makes the iterable.";
       throw new CompileError({
         code: "invalid_endpoint",

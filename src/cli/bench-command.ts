@@ -1,9 +1,11 @@
 import { counted, listed, printable } from "../../dsl/wording.js";
 import type { Task } from "../../dsl/workflow/task.js";
-import { type BenchmarkOptions, benchmark } from "../bench/benchmark.js";
+import { benchmark } from "../bench/benchmark.js";
 import { BenchmarkError, type BenchmarkReport, type PlanTiming } from "../bench/benchmark-report.js";
+import type { BenchmarkOptions } from "../bench/options.js";
 import { noteOnSkipped } from "../dry/harmless.js";
-import { formatCount, tableOf } from "./summary.js";
+import { countText, rowsText } from "../report/figures.js";
+import { jsonText, tableOf } from "./summary.js";
 
 export async function benchCommand(task: Task, options: BenchmarkOptions, json: boolean): Promise<string> {
   const { stderr, stdout } = process;
@@ -11,7 +13,7 @@ export async function benchCommand(task: Task, options: BenchmarkOptions, json: 
   const onRun: BenchmarkOptions["onRun"] = ({ plan, run }) => say(`${plan}: ${run === 0 ? "checking" : `run ${run}`}`);
   try {
     const report = await benchmark(task, { ...options, onRun }).finally(() => say(""));
-    return json ? `${JSON.stringify({ status: "done", ...report }, null, 2)}\n` : summaryOf(report);
+    return json ? jsonText({ status: "done", ...report }) : summaryOf(report);
   } catch (error) {
     if (error instanceof BenchmarkError && !json) stdout.write(summaryOf(error.report));
     throw error;
@@ -26,8 +28,8 @@ function summaryOf({ name, rows, plans, unchecked, skipped, assumptions }: Bench
     timing.plan,
     timeOf(timing.medianMilliseconds),
     `${Math.round(100 * timing.spread)}%`,
-    formatCount(timing.rowsPerSecond),
-    `${formatCount(Math.round(timing.peakBytes / 2 ** 20))} MB`,
+    countText(timing.rowsPerSecond),
+    `${countText(Math.round(timing.peakBytes / 2 ** 20))} MB`,
     String(timing.threads),
     `${(timing.medianMilliseconds / usual.medianMilliseconds).toFixed(2)}×`,
     ...(hasBaseline ? [changeOf(timing)] : []),
@@ -50,7 +52,7 @@ function summaryOf({ name, rows, plans, unchecked, skipped, assumptions }: Bench
       : plans.length > 1 && "All plans gave the same rows.",
   ].filter((remark) => typeof remark === "string");
   return [
-    `${printable(name)}: ${formatCount(rows)} ${rows === 1 ? "row" : "rows"}, ${counted(usual.milliseconds.length, "run")} of each plan\n\n`,
+    `${printable(name)}: ${rowsText(rows)}, ${counted(usual.milliseconds.length, "run")} of each plan\n\n`,
     tableOf([heading, ...lines], (column) => column === 0 || column === heading.length - 1),
     ...remarks.map((remark, index) => `${index === 0 ? "\n" : ""}${printable(remark)}\n`),
   ].join("");

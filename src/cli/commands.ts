@@ -1,6 +1,6 @@
 // What the command line can be asked to do.
 import type { WorkflowEvent } from "../../runtime/workflow/job.js";
-import type { BenchmarkOptions } from "../bench/benchmark.js";
+import type { BenchmarkOptions } from "../bench/options.js";
 import type { DryOptions } from "../dry/dry-flow.js";
 import type { InferRequest } from "../infer/infer-database.js";
 import type { FileRequest } from "../infer/infer-file.js";

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { printable } from "../../dsl/wording.js";
 import { writeFailure } from "../../runtime/connectors/output-file.js";
 import type { WorkflowEvent } from "../../runtime/workflow/job.js";
-import { formatDuration } from "./summary.js";
+import { durationText } from "./summary.js";
 
 interface LogSettings {
   /** Where the events are added as JSON Lines. */
@@ -30,7 +30,7 @@ function lineOf({ time, type, task, outcome, milliseconds, message }: WorkflowEv
   const word = (outcome ?? (type === "start" ? "started" : type === "message" ? "says" : type)).padEnd(LONGEST_WORD);
   const [first, ...more] = message?.split("\n").map(printable) ?? [];
   const detail =
-    first !== undefined ? `: ${first}` : milliseconds !== undefined ? ` (${formatDuration(milliseconds)})` : "";
+    first !== undefined ? `: ${first}` : milliseconds !== undefined ? ` (${durationText(milliseconds)})` : "";
   const margin = " ".repeat(clock.length + word.length + 2);
   return [`${clock} ${word} ${printable(task)}${detail}`, ...more.map((line) => margin + line), ""].join("\n");
 }

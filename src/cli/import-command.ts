@@ -2,13 +2,14 @@ import { join } from "node:path";
 import { RowfuseError } from "../../dsl/errors.js";
 import { printable } from "../../dsl/wording.js";
 import { convert } from "../dtsx/convert.js";
+import { messageOf } from "../dtsx/findings.js";
 import { refuseChanges, writeFiles } from "../dtsx/output-folder.js";
-import { markdownOf, type PackageReport, reportOf, summaryOf } from "../dtsx/report.js";
+import { markdownOf, type PackageReport, REPORT_FILE, reportOf, summaryOf } from "../dtsx/report.js";
 import { examine } from "../run/workflow/examine.js";
 import type { ImportCommand } from "./commands.js";
 import { loadPipeline } from "./load-pipeline.js";
+import { jsonText } from "./summary.js";
 
-const REPORT = "REPORT.md";
 const EXIT_CODES = { converted: 0, unreadable: 1, unfinished: 3 };
 
 export async function importCommand({ path, out, json, overwrite }: ImportCommand): Promise<string> {
@@ -19,11 +20,11 @@ export async function importCommand({ path, out, json, overwrite }: ImportComman
   const packages = [];
   for (const each of conversion.packages) packages.push(await checked(each, out));
   const report = reportOf(packages, conversion.notes);
-  await writeFiles(out, new Map([[REPORT, markdownOf(report)]]));
+  await writeFiles(out, new Map([[REPORT_FILE, markdownOf(report)]]));
   for (const { message } of conversion.errors) process.stderr.write(`rowfuse: ${message}\n`);
   process.exitCode =
     EXIT_CODES[(["unreadable", "unfinished"] as const).find((status) => report.totals[status] > 0) ?? "converted"];
-  return json ? `${JSON.stringify(report, null, 2)}\n` : `${summaryOf(report)}. See ${printable(join(out, REPORT))}.\n`;
+  return json ? jsonText(report) : `${summaryOf(report)}. See ${printable(join(out, REPORT_FILE))}.\n`;
 }
 
 /** SSIS allows some things that rowfuse refuses, such as two tasks that race for one file. Those are items too. */
@@ -35,13 +36,7 @@ async function checked(report: PackageReport, out: string): Promise<PackageRepor
     if (!(error instanceof RowfuseError)) throw error;
     if (error.code === "missing_driver") return report;
     const where = [(error as { task?: string }).task, error.step].filter(Boolean).join("/") || "package";
-    const item = {
-      kind: "invalid",
-      where,
-      message: [error.reason, error.hint].join(" ").trim(),
-      disabled: false,
-      files: [],
-    } as const;
+    const item = { kind: "invalid", where, message: messageOf(error), disabled: false, files: [] } as const;
     return { ...report, status: "unfinished", items: [...report.items, item] };
   }
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import version from "embedded:version";
 import { pathToFileURL } from "node:url";
 import { CancelledError, CompileError, RowfuseError } from "../../dsl/errors.js";
 import { printable } from "../../dsl/wording.js";
@@ -10,7 +11,7 @@ import { readParameters } from "./parameter-file.js";
 import { projectCommand } from "./project-copy.js";
 import { type RunListeners, runCommand } from "./run-command.js";
 import { signalOfProcess } from "./signals.js";
-import { summaryOf } from "./summary.js";
+import { jsonText, summaryOf } from "./summary.js";
 import { usageOf } from "./usage.js";
 
 const EXIT_CODES = { done: 0, failed: 1, misused: 2, cancelled: 130 };
@@ -33,9 +34,11 @@ async function main(args: string[]): Promise<void> {
     });
     reports.write(text);
   } catch (error) {
-    if (error instanceof WorkflowError && !args.includes("--json")) reports.write(summaryOf(error.report, "failed"));
-    complain(error, args.includes("--json") ? reports : undefined);
-    if (checkpoint !== undefined && !args.includes("--json"))
+    // The arguments may be what could not be parsed.
+    const wantsJson = args.includes("--json");
+    if (error instanceof WorkflowError && !wantsJson) reports.write(summaryOf(error.report, "failed"));
+    complain(error, wantsJson ? reports : undefined);
+    if (checkpoint !== undefined && !wantsJson)
       process.stderr.write(
         `Finished tasks are noted in ${printable(checkpoint)}. To go on from there, add --resume.\n`,
       );
@@ -51,17 +54,17 @@ function exitOnceWritten(): void {
 
 async function perform(command: Command, listeners: RunListeners): Promise<string> {
   if (command.name === "help") return usageOf(command.topic);
-  if (command.name === "version") {
-    const { createRequire } = await import("node:module");
-    return `${createRequire(import.meta.url)("../package.json").version}\n`;
-  }
+  if (command.name === "version") return `${version}\n`;
   if (command.name === "inferFile")
     return (await import("../infer/infer-file.js")).inferFile(command.file, command.request);
   if (command.name === "infer") return (await import("../infer/infer-database.js")).inferDatabase(command);
   if (command.name === "import") return (await import("./import-command.js")).importCommand(command);
   if (/\.(dtsx|ispac|dtproj)$/i.test(command.file)) {
     const { loadPackage } = await import("./load-package.js");
-    const loaded = await loadPackage(command.file, { ...command, ...command.options });
+    const loaded = await loadPackage(command.file, {
+      connections: command.connections,
+      mapPaths: command.options.mapPaths,
+    });
     return performOn(loaded, command, listeners).catch(loaded.rethrow);
   }
   // A type error often stops the file from loading, with a message that says less.
@@ -94,7 +97,7 @@ async function performOn(pipeline: Pipeline, command: PipelineCommand, listeners
     return (await import("./worker-command.js")).workerCommand(task, options, command.stallSeconds);
   if (command.name === "check") return (await import("./check-command.js")).checkCommand(command.file, task, options);
   const report = await runCommand(pipeline, { ...command, options }, listeners);
-  return command.json ? `${JSON.stringify({ status: "done", ...report }, null, 2)}\n` : summaryOf(report);
+  return command.json ? jsonText({ status: "done", ...report }) : summaryOf(report);
 }
 
 function statusOf(error: unknown): keyof typeof EXIT_CODES {
@@ -106,7 +109,7 @@ function statusOf(error: unknown): keyof typeof EXIT_CODES {
 function complain(error: unknown, jsonOutput: NodeJS.WriteStream | undefined): void {
   const message = error instanceof RowfuseError ? error.message : String((error as Error)?.stack ?? error);
   const details = error instanceof RowfuseError ? { ...error, message } : { message };
-  jsonOutput?.write(`${JSON.stringify({ status: statusOf(error), error: details }, null, 2)}\n`);
+  jsonOutput?.write(jsonText({ status: statusOf(error), error: details }));
   if (jsonOutput !== process.stderr) process.stderr.write(`rowfuse: ${message}\n`);
 }
 

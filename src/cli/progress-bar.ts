@@ -1,7 +1,8 @@
 import type { WriteStream } from "node:tty";
 import { printable } from "../../dsl/wording.js";
 import type { Progress } from "../../runtime/execution/context.js";
-import { formatCount, formatDuration } from "./summary.js";
+import { countText } from "../report/figures.js";
+import { durationText } from "./summary.js";
 
 const REDRAW_MILLISECONDS = 100;
 const BAR_WIDTH = 20;
@@ -28,12 +29,12 @@ export class ProgressBar {
     this.#lastDrawn = now;
 
     const elapsed = now - this.#stepStarted;
-    const parts = [`${formatCount(rows)} rows`, `${formatCount(Math.round((1000 * rows) / elapsed))} rows/s`];
+    const parts = [`${countText(rows)} rows`, `${countText(Math.round((1000 * rows) / elapsed))} rows/s`];
     if (totalBytes && bytes > 0) {
       const done = Math.min(bytes / totalBytes, 1);
       const bar = "█".repeat(Math.round(done * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
       parts.unshift(`${bar} ${Math.floor(100 * done)}%`);
-      parts.push(`${formatDuration((elapsed * (1 - done)) / done)} left`);
+      parts.push(`${durationText((elapsed * (1 - done)) / done)} left`);
     }
     this.#isShown = true;
     this.clear();

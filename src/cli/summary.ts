@@ -1,4 +1,5 @@
 import { counted, printable } from "../../dsl/wording.js";
+import { countText } from "../report/figures.js";
 import type { RunReport, StepReport } from "../run/report.js";
 import type { WorkflowReport } from "../run/workflow/workflow-report.js";
 
@@ -13,22 +14,21 @@ const COLUMNS = {
 
 const OUTCOMES = ["succeeded", "failed", "skipped", "restored", "unchanged"] as const;
 
-/** Grouped by hand, as toLocaleString takes longer to start than a small run takes in all. */
-export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-export function formatDuration(milliseconds: number): string {
+export function durationText(milliseconds: number): string {
   const seconds = Math.round(milliseconds / 1000);
   if (seconds < 60) return `${(milliseconds / 1000).toFixed(seconds < 10 ? 2 : 0)} s`;
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
 export function summaryOf(report: RunReport | WorkflowReport, outcome = "done"): string {
-  const title = `${printable(report.name)}: ${outcome} in ${formatDuration(report.milliseconds)}`;
+  const title = `${printable(report.name)}: ${outcome} in ${durationText(report.milliseconds)}`;
   if ("steps" in report) {
     const { threads, spilledBytes, steps, skipped, ranBecause, jobs } = report;
     if (skipped) return `${printable(report.name)}: skipped, as nothing has changed\n`;
     const why = ranBecause === undefined ? "" : `\nIt ran because ${printable(ranBecause)}.`;
-    const spilled = spilledBytes > 0 ? `, ${formatCount(Math.ceil(spilledBytes / 2 ** 20))} MB spilled` : "";
+    const spilled = spilledBytes > 0 ? `, ${countText(Math.ceil(spilledBytes / 2 ** 20))} MB spilled` : "";
     return `${title} ${jobs ? `as ${counted(jobs, "job")}` : `on ${counted(threads, "thread")}`}${spilled}${why}\n\n${stepsOf(steps)}`;
   }
   const { errors, warnings, tasks } = report;
@@ -36,8 +36,8 @@ export function summaryOf(report: RunReport | WorkflowReport, outcome = "done"):
   const shown = OUTCOMES.filter((field, index) => index === 0 || tasks.some((task) => (task[field] ?? 0) > 0));
   const rows = tasks.map((task) => [
     printable(task.task),
-    ...shown.map((field) => formatCount(task[field] ?? 0)),
-    formatDuration(task.milliseconds),
+    ...shown.map((field) => countText(task[field] ?? 0)),
+    durationText(task.milliseconds),
   ]);
   const flows = tasks.map(({ task, steps }) => (steps ? `\n${printable(task)}\n${stepsOf(steps)}` : ""));
   return `${[title, ...events].join(", ")}\n\n${tableOf([["task", ...shown, "time"], ...rows], (column) => column === 0)}${flows.join("")}`;
@@ -50,7 +50,7 @@ function stepsOf(steps: readonly StepReport[]): string {
   );
   const rows = steps.map((step) => [
     printable(step.name),
-    ...shown.map(([, field]) => formatCount(step[field])),
+    ...shown.map(([, field]) => countText(step[field])),
     branchesOf(step),
   ]);
   return tableOf(
@@ -69,10 +69,9 @@ export function tableOf(rows: readonly (readonly string[])[], isText: (column: n
 
 function branchesOf({ outputs, outcomes = {}, seed }: StepReport): string {
   const branches = Object.entries(outputs).filter(([port]) => port !== "errors");
-  const remarks =
-    branches.length > 1 ? branches.map(([port, count]) => `${printable(port)} ${formatCount(count)}`) : [];
+  const remarks = branches.length > 1 ? branches.map(([port, count]) => `${printable(port)} ${countText(count)}`) : [];
   for (const [outcome, count] of Object.entries(outcomes))
-    if (count > 0) remarks.push(`${outcome} ${formatCount(count)}`);
+    if (count > 0) remarks.push(`${outcome} ${countText(count)}`);
   if (seed !== undefined) remarks.push(`seed ${seed}`);
   return remarks.length > 0 ? `(${remarks.join(", ")})` : "";
 }

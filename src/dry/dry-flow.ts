@@ -65,13 +65,10 @@ export async function dryFlowOf(
     const graph = buildGraph(plan.action.name, sinks, { rewrite });
     refuseUnknown(allow, [...stepNamesOf(graph), ITEMS]);
     const graphOf = ({ upTo, vary = (node) => node, digestOf }: Variant): Graph => {
-      const dry: GraphOptions["rewrite"] = (node, name, streams) =>
-        harmless(
-          rewrite?.(vary(node, name), name, streams) ?? vary(node, name),
-          stepNamed(graph, name),
-          allow,
-          digestOf?.(name),
-        );
+      const dry: GraphOptions["rewrite"] = (node, name, streams) => {
+        const varied = vary(node, name);
+        return harmless(rewrite?.(varied, name, streams) ?? varied, stepNamed(graph, name), allow, digestOf?.(name));
+      };
       return { ...buildGraph(graph.name, sinks, { rewrite: dry, upTo, discardsLooseEnds: true }), isDry: true };
     };
     return {

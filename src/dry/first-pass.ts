@@ -13,7 +13,7 @@ import type { TaskPlan } from "../../runtime/workflow/plan.js";
 import type { Inputs } from "../../runtime/workflow/values/inputs.js";
 import { Scope } from "../../runtime/workflow/values/scope.js";
 
-export interface FirstPass {
+interface FirstPass {
   readonly values: Scope;
   /** What was taken for granted, to tell the user. */
   readonly assumptions: readonly string[];

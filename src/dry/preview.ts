@@ -16,7 +16,7 @@ import { noteOnSkipped, skippedIn } from "./harmless.js";
 /** Lookups are planned for this many rows, so that a large reference is not read whole for the sake of one page. */
 const ROWS_LIKELY_SEEN = 500;
 
-export interface Preview {
+interface Preview {
   /** What was taken for granted, and last where the rows are. */
   readonly heading: readonly string[];
   readonly columns: Schema;

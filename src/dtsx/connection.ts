@@ -1,11 +1,12 @@
 import { unmapped } from "./findings.js";
 import { connectionCalled } from "./read/property-paths.js";
-import type { Xml } from "./read/xml.js";
+import { isTrue, type Xml } from "./read/xml.js";
 import type { Scope } from "./scope.js";
-import { refuseUnread } from "./unread.js";
+import { refuseUnreadChanges } from "./unread.js";
 import { isEncrypted, settingsOf } from "./values/secrets.js";
 import { columnCode, TEXT, typeCode, typeOfColumn } from "./values/types.js";
 import { type Code, call, js, template, type Value } from "./write/code.js";
+import { withoutEquals } from "./write/names.js";
 
 const DATABASES = ["OLEDB", "ODBC", "ADO.NET", "ADO"];
 const KNOWN_PROVIDERS = /^(SQLNCLI|SQLOLEDB|MSOLEDBSQL|MSDASQL|(System|Microsoft)\.Data\.(SqlClient|OleDb|Odbc))/i;
@@ -30,7 +31,7 @@ export class Connection {
   }
 
   get name(): string {
-    return this.element.name.replaceAll("=", "_");
+    return withoutEquals(this.element.name);
   }
 
   get kind(): string {
@@ -43,55 +44,20 @@ export class Connection {
   }
 
   get(setting: string): string | undefined {
-    this.element.asked.add(setting);
+    this.element.passOver(setting);
     return this.element.assigned.get(setting) ?? this.element.data.get(setting);
   }
 
   database(): Code {
     return this.#declared(DATABASES, "database", () => {
-      const { unit } = this.scope;
-      const { findings } = unit;
-      const settings = settingsOf(this.saved);
-      const valueAt = (...keys: string[]) => settings.find(({ key }) => keys.includes(key))?.value;
-      const provider = valueAt("provider") ?? /^ADO\.NET:([^,]*)/.exec(this.element.get("CreationName") ?? "")?.[1];
-      const isForeign = provider !== undefined && !KNOWN_PROVIDERS.test(provider);
-      const kept = settings.filter(
-        ({ key, value }) => !PASSWORD_KEYS.includes(key) && !(key === "application name" && value.startsWith("SSIS-")),
-      );
-      const isUrl = /^\w+:/.test(this.saved);
-      const saved = isUrl
-        ? this.saved
-        : [
-            ...(isForeign && !valueAt("provider") ? [`Provider=${provider}`] : []),
-            ...kept.map(({ text }) => text),
-          ].join(";");
-      const note = (message: string) => findings.note(`connection ${this.name}`, message);
-      if (isForeign)
-        note(
-          `Its provider, ${provider}, is not one of rowfuse's. Give --connection "${this.name}=URL", or an ODBC connection string.`,
-        );
-      else if (
-        /^(sspi|true|yes)$/i.test(valueAt("integrated security", "trusted_connection") ?? "") &&
-        this.kind !== "ODBC"
-      )
-        note(
-          `It has a Windows login, which Node cannot take from its own account. Set the parameters "${this.name}.user" (DOMAIN\\name) and "${this.name}.password", or give --connection. The server's certificate is checked, unless TrustServerCertificate=true.`,
-        );
-      else if (valueAt("user id", "uid"))
-        note(`Its password is not in the code. Set the parameter "${this.name}.password".`);
-      const password = this.#password("Password") ?? valueAt(...PASSWORD_KEYS);
-      const parameter = password && unit.secretName(`${this.name}.password`, password);
-      const isShared = parameter === `${this.name}.password`;
-      if (password && isShared) unit.project.secrets.set(parameter, password);
+      const saved = this.#savedForDatabase();
       const part = (property: string) => this.scope.setting(property, undefined, TEXT, this.element);
       return call("connection", this.name, this.#expressionFor("ConnectionString") ?? this.scope.text(saved), {
         server: part("ServerName"),
         database: part("InitialCatalog"),
         user: part("UserName"),
-        password:
-          this.#expressionFor("Password") ??
-          (parameter && !isShared ? unit.secret(parameter, password, TEXT) : undefined),
-        retain: /^(true|-?1)$/i.test(this.get("RetainSameConnection") ?? this.get("Retain") ?? "") || undefined,
+        password: this.#expressionFor("Password") ?? this.#databasePassword(),
+        retain: isTrue(this.get("RetainSameConnection") ?? this.get("Retain") ?? "") || undefined,
       });
     });
   }
@@ -104,8 +70,7 @@ export class Connection {
         return call("windowsPath", this.scope.pathSetting("ConnectionString", this.saved, this.name, this.element));
       }
       const inSettings = this.#inComputedSettings(js`/Data Source=([^;]*)/i`);
-      const saved =
-        this.get("ServerName") ?? settingsOf(this.saved).find(({ key }) => key === "data source")?.value ?? this.saved;
+      const saved = this.get("ServerName") ?? this.#valueAt("data source") ?? this.saved;
       return call(
         "windowsPath",
         inSettings ??
@@ -118,8 +83,8 @@ export class Connection {
   cache(): Code {
     return this.#declared(["CACHE"], "cache", () => {
       const columns = this.element.data.all("CacheColumn");
-      const usesFile = /^(true|-?1)$/i.test(this.get("UseFile") ?? "");
-      if (usesFile) this.scope.unit.findings.note(`connection ${this.name}`, CAW_NOTE);
+      const usesFile = isTrue(this.get("UseFile") ?? "");
+      if (usesFile) this.#note(CAW_NOTE);
       const file = usesFile
         ? call(
             "windowsPath",
@@ -140,18 +105,16 @@ export class Connection {
 
   smtp(): Code {
     return this.#declared(["SMTP"], "server", () => {
-      const valueAt = (wanted: string) => settingsOf(this.saved).find(({ key }) => key === wanted)?.value ?? "";
-      if (/true/i.test(valueAt("usewindowsauthentication")))
-        this.scope.unit.findings.note(
-          `connection ${this.name}`,
+      if (/true/i.test(this.#valueAt("usewindowsauthentication") ?? ""))
+        this.#note(
           "It has a Windows login, which is not used. If the server needs a login, add user and password to smtp().",
         );
-      if (/true/i.test(this.get("EnableSsl") ?? valueAt("enablessl")))
-        this.scope.unit.findings.note(`connection ${this.name}`, "It is encrypted only if the server offers STARTTLS.");
+      if (/true/i.test(this.get("EnableSsl") ?? this.#valueAt("enablessl") ?? ""))
+        this.#note("It is encrypted only if the server offers STARTTLS.");
       const host =
         this.#inComputedSettings(js`/SmtpServer=([^;]*)/i`) ??
-        this.scope.setting("SmtpServer", valueAt("smtpserver"), TEXT, this.element);
-      this.element.asked.add("UseWindowsAuthentication");
+        this.scope.setting("SmtpServer", this.#valueAt("smtpserver") ?? "", TEXT, this.element);
+      this.element.passOver("UseWindowsAuthentication");
       return call("smtp", this.#url("smtp", [host]));
     });
   }
@@ -172,14 +135,74 @@ export class Connection {
       const saved = this.#password("ServerPassword");
       const password =
         this.#expressionFor("ServerPassword") ??
-        unit.secret(
-          unit.secretName(`${this.name}.password`, saved ?? ""),
-          saved,
-          TEXT,
-          user === "anonymous" ? "" : undefined,
-        );
+        unit.secret(this.#passwordParameter(saved ?? ""), saved, TEXT, user === "anonymous" ? "" : undefined);
       return call("ftp", this.#url("ftp", computed ? [computed] : address), { user, password });
     });
+  }
+
+  /** Its connection string without the password. The report gets a note of what its login needs. */
+  #savedForDatabase(): string {
+    const { name, saved } = this;
+    const provider = this.#valueAt("provider") ?? /^ADO\.NET:([^,]*)/.exec(this.element.get("CreationName") ?? "")?.[1];
+    const isForeign = provider !== undefined && !KNOWN_PROVIDERS.test(provider);
+    const isWindowsLogin = /^(sspi|true|yes)$/i.test(this.#valueAt("integrated security", "trusted_connection") ?? "");
+    if (isForeign)
+      this.#note(
+        `Its provider, ${provider}, is not one of rowfuse's. Give --connection "${name}=URL", or an ODBC connection string.`,
+      );
+    else if (isWindowsLogin && this.kind !== "ODBC")
+      this.#note(
+        `It has a Windows login, which Node cannot take from its own account. Set the parameters "${name}.user" (DOMAIN\\name) and "${name}.password", or give --connection. The server's certificate is checked, unless TrustServerCertificate=true.`,
+      );
+    else if (this.#valueAt("user id", "uid"))
+      this.#note(`Its password is not in the code. Set the parameter "${name}.password".`);
+    const isUrl = /^\w+:/.test(saved);
+    if (isUrl) return saved;
+    const kept = settingsOf(saved).filter(
+      ({ key, value }) => !PASSWORD_KEYS.includes(key) && !(key === "application name" && value.startsWith("SSIS-")),
+    );
+    const named = isForeign && !this.#valueAt("provider") ? [`Provider=${provider}`] : [];
+    return [...named, ...kept.map(({ text }) => text)].join(";");
+  }
+
+  /**
+   * `NAME.password` reaches every connection of that name, in child packages too. So where those differ, each has a
+   * parameter of its own.
+   */
+  #databasePassword(): Code | undefined {
+    const { unit } = this.scope;
+    const password = this.#password("Password") ?? this.#valueAt(...PASSWORD_KEYS);
+    if (!password) return undefined;
+    const loginOf = ({ data }: Xml) => `${data.get("ConnectionString")}\n${savedPassword(data, "Password")}`;
+    const { connections, roots } = unit.project;
+    const isContested = [...connections, ...roots.flatMap((root) => root.all("ConnectionManager"))].some(
+      (other) => other.name === this.element.name && loginOf(other) !== loginOf(this.element),
+    );
+    const parameter = this.#passwordParameter(password, isContested);
+    if (parameter !== `${this.name}.password`) return unit.secret(parameter, password, TEXT, "");
+    unit.project.secrets.set(parameter, password);
+    return undefined;
+  }
+
+  #passwordParameter(password: string, isContested = false): string {
+    const { unit } = this.scope;
+    const parameter = unit.secretName(`${this.name}.password`, password, isContested);
+    if (parameter !== `${this.name}.password`) unit.project.passwordOwners.set(parameter, this.element);
+    return parameter;
+  }
+
+  #password(property: string): string | undefined {
+    this.element.passOver(property);
+    return this.element.assigned.get(property) ?? savedPassword(this.element.data, property);
+  }
+
+  /** One setting of its connection string, by any of its keys. */
+  #valueAt(...keys: readonly string[]): string | undefined {
+    return settingsOf(this.saved).find(({ key }) => keys.includes(key))?.value;
+  }
+
+  #note(message: string): void {
+    this.scope.unit.findings.note(`connection ${this.name}`, message);
   }
 
   #url(scheme: string, address: readonly Value[]): Value {
@@ -195,25 +218,14 @@ export class Connection {
     return settings && call("computed", typeCode(TEXT), { settings }, picks);
   }
 
-  /** Only one that is in plain text. */
-  #password(property: string): string | undefined {
-    this.element.asked.add(property);
-    const holders = [this.element.data, ...this.element.data.children];
-    const saved = holders.flatMap((holder) => holder.child(property) ?? holder.property(property) ?? [])[0];
-    return this.element.assigned.get(property) ?? (saved && !isEncrypted(saved) ? saved.text || undefined : undefined);
-  }
-
   #expressionFor(property: string): Code | undefined {
     return this.scope.expressionFor(property, TEXT, this.element);
   }
 
   #declared(kinds: readonly string[], noun: string, make: () => Code): Code {
-    const { module, project, findings } = this.scope.unit;
+    const { module, project } = this.scope.unit;
     if (this.kind === "" && (noun === "database" || noun === "path"))
-      findings.note(
-        `connection ${this.name}`,
-        `No .conmgr file beside the package has it. Give --connection "${this.name}=...".`,
-      );
+      this.#note(`No .conmgr file beside the package has it. Give --connection "${this.name}=...".`);
     else if (!kinds.includes(this.kind))
       unmapped(
         this.kind === ""
@@ -223,11 +235,19 @@ export class Connection {
     let declared = project.declaredConnections.get(this.element);
     if (declared === undefined) {
       const value = make();
-      refuseUnread(this.element, [], `The connection ${this.name}`);
-      declared = { noun, code: module.declare("connections", module.reserve(this.name, noun), value) };
+      refuseUnreadChanges(this.element, `The connection ${this.name}`);
+      declared = { noun, code: module.define("connections", this.name, noun, value) };
       project.declaredConnections.set(this.element, declared);
     }
     if (declared.noun !== noun) unmapped(`The connection ${this.name} is used as a ${declared.noun} and as a ${noun}.`);
     return this.#user.unit.module.import(module, declared.code);
   }
+}
+
+/** Only one that is in plain text. */
+function savedPassword(data: Xml, property: string): string | undefined {
+  const [saved] = [data, ...data.children].flatMap(
+    (holder) => holder.child(property) ?? holder.property(property) ?? [],
+  );
+  return saved && !isEncrypted(saved) ? saved.text || undefined : undefined;
 }

@@ -1,13 +1,18 @@
 import { join, posix } from "node:path";
 import { RowfuseError } from "../../dsl/errors.js";
-import type { Note } from "./findings.js";
-import { type Adjust, Project } from "./project.js";
+import { messageOf, type Note } from "./findings.js";
+import { Project } from "./project.js";
 import { findProjects } from "./read/find-projects.js";
+import type { Xml } from "./read/xml.js";
 import type { PackageReport } from "./report.js";
+import { convertPackage } from "./tasks/package.js";
 import { Unit } from "./unit.js";
-import { fileName, Names } from "./write/names.js";
+import { fileName, Names, withoutEquals } from "./write/names.js";
 
-export interface Conversion {
+/** Changes a package before it is converted. */
+type Adjust = (root: Xml, project: Project) => void;
+
+interface Conversion {
   /** By their paths from the output folder. */
   readonly files: ReadonlyMap<string, string>;
   readonly packages: readonly PackageReport[];
@@ -31,7 +36,11 @@ export async function convert(path: string, adjust?: Adjust, only?: string): Pro
   for (const source of await findProjects(path, only)) {
     const wanted = source.place.map((name) => fileName(name, "project")).join("/");
     const folder = wanted && folders.fresh(wanted);
-    const project = new Project(source, adjust).convert();
+    const project = new Project(source, (project, root, module) => {
+      // As in SSIS, a package's own configurations come later, and so have the last word.
+      adjust?.(root, project);
+      return convertPackage(project, root, module);
+    }).convert();
     const units = [...project.packages.values()].filter((unit) => unit instanceof Unit);
     const shared = [project.parametersUnit, project.connectionsUnit];
     for (const unit of [...shared, ...units]) {
@@ -44,7 +53,7 @@ export async function convert(path: string, adjust?: Adjust, only?: string): Pro
         ...project.connections,
         ...project.missingConnections.values(),
         ...units.flatMap(({ root }) => root.all("ConnectionManager")),
-      ].map(({ name }) => name.replaceAll("=", "_")),
+      ].map(({ name }) => withoutEquals(name)),
     );
     notes.push(
       ...source.absent.map((name) => ({
@@ -70,7 +79,7 @@ function outcomeOf(unit: Unit | RowfuseError, folder: string): Omit<PackageRepor
     return {
       module: undefined,
       status: "unreadable",
-      error: [unit.reason, unit.hint].join(" ").trim(),
+      error: messageOf(unit),
       items: [],
       notes: [],
     };

@@ -1,3 +1,4 @@
+import type { RowfuseError } from "../../dsl/errors.js";
 import { masked } from "./values/secrets.js";
 
 /** Something that cannot be converted. The task or component that it is in becomes a placeholder. */
@@ -13,6 +14,9 @@ export class Unmapped extends Error {
 export function unmapped(message: string): never {
   throw new Unmapped(message);
 }
+
+/** An error as one line of the report. */
+export const messageOf = ({ reason, hint }: RowfuseError): string => [reason, hint].join(" ").trim();
 
 /** Something that a person must finish. */
 export interface Item {

@@ -16,8 +16,11 @@ export function inOrderOfNeed<Item>(
   const ordered: Item[] = [];
   for (let item = ready.pop(); item !== undefined; item = ready.pop()) {
     ordered.push(item);
-    for (const next of followers.get(item) as Item[])
-      if (waits.set(next, (waits.get(next) as number) - 1).get(next) === 0) ready.push(next);
+    for (const next of followers.get(item) as Item[]) {
+      const left = (waits.get(next) as number) - 1;
+      waits.set(next, left);
+      if (left === 0) ready.push(next);
+    }
   }
   return ordered.length === items.length ? ordered : unmapped(`Its ${noun} form a cycle.`);
 }

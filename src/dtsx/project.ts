@@ -5,14 +5,12 @@ import { type ProjectFiles, packageCalled } from "./read/find-projects.js";
 import { readPackage } from "./read/package.js";
 import { readXml, Xml } from "./read/xml.js";
 import type { Scope } from "./scope.js";
-import { convertPackage } from "./tasks/package.js";
 import { Unit } from "./unit.js";
 import type { Code } from "./write/code.js";
 import { Module } from "./write/module.js";
 import { fileName, Names } from "./write/names.js";
 
-/** Changes a package before it is converted. */
-export type Adjust = (root: Xml, project: Project, isChild: boolean) => void;
+type ConvertPackage = (project: Project, root: Xml, module: Module) => Unit;
 
 /** Converts the packages of one project, and what they share. */
 export class Project {
@@ -25,6 +23,8 @@ export class Project {
   readonly packages = new Map<string, Unit | RowfuseError>();
   /** Those that its files hold in plain text, by parameter. They are used for a run, and never written. */
   readonly secrets = new Map<string, string>();
+  /** The connection that each password is for, by parameter, where that does not go by the connection's name. */
+  readonly passwordOwners = new Map<string, Xml>();
   readonly declaredConnections = new Map<Xml, { readonly noun: string; readonly code: Code }>();
   readonly missingConnections = new Map<string, Xml>();
   /** The task that runs the package which is being converted. */
@@ -32,16 +32,16 @@ export class Project {
   readonly #moduleNames = new Names("-", ["connections", "parameters"]);
   readonly #roots = new Map<string, Xml | RowfuseError>();
   readonly #underWay = new Set<string>();
-  readonly #adjust: Adjust | undefined;
+  readonly #convertPackage: ConvertPackage;
 
-  constructor(source: ProjectFiles, adjust?: Adjust) {
+  constructor(source: ProjectFiles, convertPackage: ConvertPackage) {
     const read = (pattern: RegExp) =>
       [...source.files]
         .filter(([name]) => pattern.test(name))
         .map(([name, bytes]) => readXml(bytes, join(source.origin, name)));
     const [parameters = new Xml("Parameters")] = read(/^project\.params$/i);
     this.source = source;
-    this.#adjust = adjust;
+    this.#convertPackage = convertPackage;
     this.connections = read(/\.conmgr$/i);
     this.parameters = parameters.all("Parameter");
     this.parametersUnit = new Unit(this, parameters, new Module("parameters", true));
@@ -83,7 +83,13 @@ export class Project {
     return connection;
   }
 
-  rootOf(file: string): Xml | RowfuseError {
+  /** Those of all its packages that can be read, whether or not they are converted. */
+  get roots(): Xml[] {
+    const files = [...this.source.files.keys()].filter((file) => /\.dtsx$/i.test(file));
+    return files.map((file) => this.#rootOf(file)).filter((root) => root instanceof Xml);
+  }
+
+  #rootOf(file: string): Xml | RowfuseError {
     const root =
       this.#roots.get(file) ??
       orError(() => readPackage(this.source.files.get(file) as Uint8Array, join(this.source.origin, file)));
@@ -92,7 +98,7 @@ export class Project {
   }
 
   #packagesNamedIn(file: string): (string | undefined)[] {
-    const root = this.rootOf(file);
+    const root = this.#rootOf(file);
     if (root instanceof RowfuseError) return [];
     return [
       ...root.descendants("PackageName").map(({ text }) => text.trim()),
@@ -102,14 +108,12 @@ export class Project {
 
   #unitOf(file: string): Unit | RowfuseError {
     if (this.packages.has(file)) return this.packages.get(file) as Unit;
-    const root = this.rootOf(file);
+    const root = this.#rootOf(file);
     this.#underWay.add(file);
     const converted = orError(() => {
       if (root instanceof RowfuseError) throw root;
       const module = new Module(this.#moduleNames.fresh(fileName(file.replace(/\.dtsx$/i, ""), "package")));
-      // As in SSIS, a package's own configurations come later, and so have the last word.
-      this.#adjust?.(root, this, this.caller !== undefined);
-      return convertPackage(this, root, module);
+      return this.#convertPackage(this, root, module);
     });
     this.#underWay.delete(file);
     this.packages.set(file, converted);

@@ -13,12 +13,15 @@ export interface PackageReport {
   readonly notes: readonly Note[];
 }
 
-export interface ImportReport {
+interface ImportReport {
   readonly totals: Record<"packages" | PackageReport["status"] | "items" | Item["kind"], number>;
   readonly packages: readonly PackageReport[];
   /** About what the packages of a project share. */
   readonly notes: readonly Note[];
 }
+
+export const REPORT_FILE = "REPORT.md";
+export const REPORT_HEADING = "# Import report";
 
 const KINDS: Record<Item["kind"], string> = {
   script: "Scripts to port",
@@ -79,7 +82,7 @@ export function markdownOf(report: ImportReport): string {
       ...listOf(each.notes),
     ]);
   const blocks = [
-    "# Import report",
+    REPORT_HEADING,
     `${summaryOf(report)}. A package with an item to finish stops before its first task, unless that item is disabled.`,
     ...tableOf(
       ["To finish", "Items"],

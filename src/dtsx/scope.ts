@@ -1,5 +1,5 @@
 import { DEFAULT_LOCALE } from "../../runtime/conversions/locale.js";
-import { Unmapped } from "./findings.js";
+import { unmapped } from "./findings.js";
 import type { Xml } from "./read/xml.js";
 import type { Unit } from "./unit.js";
 import { formulaOf } from "./values/formula.js";
@@ -7,8 +7,8 @@ import { literalOf } from "./values/literals.js";
 import { localeOf } from "./values/locales.js";
 import { splitAtSecrets } from "./values/secrets.js";
 import { systemVariable } from "./values/system-variables.js";
-import { isText, type SsisType, TEXT, typeCode } from "./values/types.js";
-import { type Readable, Variable } from "./values/variable.js";
+import { isText, type Readable, type SsisType, TEXT, typeCode } from "./values/types.js";
+import { Variable } from "./values/variable.js";
 import { type Code, call, js, template, type Value } from "./write/code.js";
 
 /** A package, a container, a task or a handler, with what it can see and inherits. */
@@ -112,8 +112,8 @@ export class Scope {
 
   /** A task's or a connection's property, if an expression sets it. */
   expressionFor(property: string, type = TEXT, owner = this.element): Code | undefined {
-    const expression = owner.all("PropertyExpression").find(({ name }) => name === property);
-    expression?.asked.add(property);
+    const expression = owner.expression(property);
+    expression?.passOver(property);
     if (!expression?.text.trim()) return undefined;
     const isSecret = /password/i.test(property);
     const alone = /^\s*@\[([^\]]*)\]\s*$/.exec(expression.text);
@@ -124,7 +124,7 @@ export class Scope {
 
   /** A property's expression, or else what a configuration gave it, or else its saved value. */
   setting(property: string, saved: string | undefined, type: SsisType = TEXT, owner = this.element): Value {
-    owner.asked.add(property);
+    owner.passOver(property);
     const value = owner.assigned.get(property) ?? saved;
     const computed = this.expressionFor(property, type, owner);
     if (computed || value === undefined) return computed;
@@ -151,18 +151,17 @@ export class Scope {
   secret(value: string): Code {
     const { unit } = this;
     const name = unit.secretName(unit.parameterName(`${this.name} secret`), value);
-    return unit.module.declare("values", unit.module.reserve(name, "secret"), unit.secret(name, value, TEXT));
+    return unit.module.define("values", name, "secret", unit.secret(name, value, TEXT));
   }
 
   #refuse(reference: string): never {
     const hint = reference.startsWith("$Project") ? " Put Project.params beside the package." : "";
-    throw new Unmapped(`There is no variable ${reference}.${hint}`);
+    return unmapped(`There is no variable ${reference}.${hint}`);
   }
 }
 
 export const isAlwaysDisabled = (element: Xml): boolean =>
-  element.flag("Disable", element.flag("Disabled")) &&
-  !element.all("PropertyExpression").some(({ name, text }) => name === "Disable" && text.trim() !== "");
+  element.flag("Disable", element.flag("Disabled")) && !element.expression("Disable")?.text.trim();
 
 /** A source's parameter names a package's by its id with the second group of digits inverted. */
 const isSameId = (one: string, other: string) =>

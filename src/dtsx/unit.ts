@@ -8,7 +8,9 @@ import { type SsisType, TEXT, typeCode } from "./values/types.js";
 import { Variable } from "./values/variable.js";
 import { type Code, call, js, type Value } from "./write/code.js";
 import type { Module } from "./write/module.js";
-import { fileName, Names } from "./write/names.js";
+import { fileName, Names, withoutEquals } from "./write/names.js";
+
+const asParameterName = (text: string) => withoutEquals(text).trim() || "value";
 
 /** What becomes one module: a package, or a project's parameters or connections. */
 export class Unit {
@@ -46,17 +48,17 @@ export class Unit {
 
   /** @param fuller What to call it if the name is taken. */
   parameterName(wanted: string, fuller = wanted): string {
-    const [name, other] = [wanted, fuller].map((text) => text.replaceAll("=", "_").trim() || "value");
+    const [name, other] = [wanted, fuller].map(asParameterName);
     return this.#parameterNames.fresh(this.#parameterNames.has(name) ? other : name);
   }
 
   parameter(name: string, saved: string | undefined): Code {
-    return call("param", name.replaceAll("=", "_").trim() || "value", typeCode(TEXT), { default: saved });
+    return call("param", asParameterName(name), typeCode(TEXT), { default: saved });
   }
 
   /** A run has one value for each name, so packages that hold different secrets need different names. */
-  secretName(wanted: string, value: string): string {
-    const isTaken = (this.project.secrets.get(wanted) ?? value) !== value;
+  secretName(wanted: string, value: string, isContested = false): string {
+    const isTaken = isContested || (this.project.secrets.get(wanted) ?? value) !== value;
     return isTaken ? this.parameterName(`${this.module.name} ${wanted}`) : wanted;
   }
 

@@ -22,19 +22,22 @@ const HARMLESS = new Set(
 const ONLY_AS_SAVED = ["CodePage", "TimeOut"];
 const UNSET = /^(|0|false)$/i;
 
-/**
- * @param owner Has expressions, and what configurations set.
- * @param saved The saved settings, by their holder.
- */
-export function refuseUnread(owner: Xml, saved: readonly (readonly [Xml, string, string])[], subject = "It"): void {
-  const isHarmless = (name: string) => HARMLESS.has(name.replace(/^.*\[(.*)\]$/, "$1"));
+type Setting = readonly [holder: Xml, name: string, value: string];
+
+const isHarmless = (name: string) => HARMLESS.has(name.replace(/^.*\[(.*)\]$/, "$1"));
+
+export function refuseUnreadSettings(settings: readonly Setting[], subject = "It"): void {
+  for (const [holder, name, value] of settings)
+    if (!holder.asked.has(name) && !isHarmless(name) && !UNSET.test(value.trim()))
+      unmapped(`${subject} has the setting ${name}, which is not mapped.`);
+}
+
+/** For an element's expressions, and what configurations and the command line set. */
+export function refuseUnreadChanges(owner: Xml, subject = "It"): void {
   for (const { name, asked, text } of owner.all("PropertyExpression"))
     if (!asked.has(name) && (!isHarmless(name) || ONLY_AS_SAVED.includes(name)) && text.trim() !== "")
       unmapped(`${subject} has an expression for ${name}, which is not mapped.`);
-  const assigned = Array.from(owner.assigned, ([name, value]) => [owner, name, value] as const);
-  for (const [holder, name, value] of [...saved, ...assigned])
-    if (!holder.asked.has(name) && !isHarmless(name) && !UNSET.test(value.trim()))
-      unmapped(`${subject} has the setting ${name}, which is not mapped.`);
+  refuseUnreadSettings(settingsIn(owner, owner.assigned), subject);
 }
 
 /** For the elements within a task's settings. */
@@ -43,7 +46,9 @@ export function refuseOtherChildren({ children }: Xml, known: readonly string[])
   if (other) unmapped(`It has the setting ${other.tag}, which is not mapped.`);
 }
 
-export const attributesOf = (holder: Xml) =>
-  Array.from(holder.attributes, ([name, value]) => [holder, name, value] as const);
+const settingsIn = (holder: Xml, values: ReadonlyMap<string, string>): Setting[] =>
+  Array.from(values, ([name, value]) => [holder, name, value]);
 
-export const propertiesOf = (holder: Xml) => holder.properties.map(({ name, text }) => [holder, name, text] as const);
+export const attributesOf = (holder: Xml): Setting[] => settingsIn(holder, holder.attributes);
+
+export const propertiesOf = (holder: Xml): Setting[] => holder.properties.map(({ name, text }) => [holder, name, text]);

@@ -2,7 +2,8 @@ import type { SegmentDescription } from "../../compiler/explain/description.js";
 
 const BYTE_UNITS = ["KB", "MB", "GB", "TB"];
 
-export const countText = (count: number): string => count.toLocaleString("en-US");
+/** Grouped by hand, as toLocaleString takes longer to start than a small run takes in all. */
+export const countText = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
 export const rowsText = (count: number): string => `${countText(count)} ${count === 1 ? "row" : "rows"}`;
 

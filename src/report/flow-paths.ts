@@ -1,4 +1,5 @@
 import type { FlowDescription, StepDescription } from "../../compiler/explain/description.js";
+import { dotted, rowsText } from "./figures.js";
 
 /** The way from one step's output to another step. */
 export interface FlowPath {
@@ -35,6 +36,9 @@ export function pathsOf({ steps }: FlowDescription): { paths: FlowPath[]; errorS
   });
   return { paths, errorSteps };
 }
+
+export const pathText = ({ branch, isReference, rows }: FlowPath): string =>
+  dotted(branch, isReference && "reference", rows !== undefined && rowsText(rows));
 
 export const stepTitle = ({ role, name }: StepDescription): string => (role === undefined ? name : `${role} ${name}`);
 

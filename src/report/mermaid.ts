@@ -4,8 +4,8 @@ import type {
   StepDescription,
   TaskDescription,
 } from "../../compiler/explain/description.js";
-import { costText, dotted, rowsText } from "./figures.js";
-import { cacheText, pathsOf, stepTitle } from "./flow-paths.js";
+import { costText, dotted } from "./figures.js";
+import { cacheText, pathsOf, pathText, stepTitle } from "./flow-paths.js";
 import { quoted } from "./mermaid-text.js";
 import { everyTask, isLoneFlow, linksAmong, outcomesText, withHandlers } from "./task-links.js";
 
@@ -71,9 +71,9 @@ function taskLines(tasks: readonly TaskDescription[], chart: Chart): string[] {
 function flowLines(flow: FlowDescription, prefix: string, chart: Chart): string[] {
   const idOf = (step: number) => `${prefix}s${step}`;
   const { paths, errorSteps } = pathsOf(flow);
-  for (const { from, to, branch, rows, isError, isReference } of paths) {
-    const text = dotted(branch, isReference && "reference", rows !== undefined && rowsText(rows));
-    chart.links.push({ line: linkLine(idOf(from), idOf(to), text, isReference), style: isError ? "error" : undefined });
+  for (const path of paths) {
+    const line = linkLine(idOf(path.from), idOf(path.to), pathText(path), path.isReference);
+    chart.links.push({ line, style: path.isError ? "error" : undefined });
   }
   for (const { id, blocking, role } of flow.steps) {
     if (blocking === "blocking") chart.styled.blocking.push(idOf(id));

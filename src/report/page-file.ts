@@ -5,7 +5,7 @@ import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { isDevice } from "../../runtime/workflow/targets.js";
 import { recover } from "../run/recover.js";
 
-export interface PageFile {
+interface PageFile {
   /** Replaces the file, whole. */
   write(page: string): Promise<void>;
   abandon(): Promise<void>;

@@ -102,7 +102,9 @@ export async function runReport(task: Task, options: RunOptions): Promise<Oversi
 const nothing = () => undefined;
 const UNCHANGED = {
   flow: { threads: 0, peakBytes: 0, spilledBytes: 0, isUnchanged: true },
-  ...{ ofStep: nothing, ofOutput: nothing, ofSegment: nothing },
+  ofStep: nothing,
+  ofOutput: nothing,
+  ofSegment: nothing,
 };
 
 function runOf(ending: Ending, started: string, milliseconds: number, showsValues: boolean): RunDescription {

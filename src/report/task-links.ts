@@ -6,7 +6,7 @@ export const OUTCOMES = ["failed", "succeeded", "restored", "skipped"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 /** What leads from one task to another beside it: a precedence constraint, or an event that it handles. */
-export interface TaskLink {
+interface TaskLink {
   readonly from: TaskDescription;
   readonly to: TaskDescription;
   readonly on: LinkDescription["on"] | "event";

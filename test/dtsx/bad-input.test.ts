@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { idOf, packageOf, packageTree } from "./builder.js";
-import { ERRORS, FLOW, LINKS, LOOPS, OUTSIDE, STATEMENTS, UNRUN } from "./fixtures.js";
+import { FLOW, LOOPS, OUTSIDE, STATEMENTS, UNRUN } from "./fixtures.js";
 import { mutated } from "./mutations.js";
+import { ERRORS, LINKS } from "./order-fixtures.js";
 import {
   assign,
   database,

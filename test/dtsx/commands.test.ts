@@ -138,6 +138,7 @@ describe("dtexec", () => {
 
   test.each([
     ["/File gone.dtsx", 4, "no such file"],
+    ["/File p.dtsx/within.dtsx", 5, "cannot be read"],
     ["/File cut.dtsx", 5, "not well-formed"],
     ["/File p.dtsx /Con x", 6, "no option /Con"],
     ["/File p.dtsx /Set '\\Package.Variables[User::Gone].Value;1'", 6, "nothing at"],

@@ -5,7 +5,8 @@ import { shell } from "../src/command.js";
 import { startSmtpServer } from "../support/smtp-server.js";
 import { startTdsServer } from "../support/tds/index.js";
 import { conmgrOf, dtsConfigOf, element, packageOf, paramsOf } from "./builder.js";
-import { ERRORS, LINKS, LOOPS, OUTSIDE, STATEMENTS } from "./fixtures.js";
+import { LOOPS, OUTSIDE, STATEMENTS } from "./fixtures.js";
+import { ERRORS, LINKS } from "./order-fixtures.js";
 import { assign, database, file, forLoop, log, runPackage, sql } from "./parts.js";
 import { workspaceWith } from "./workspace.js";
 

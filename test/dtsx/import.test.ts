@@ -2,7 +2,8 @@ import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import yazl from "yazl";
 import { conmgrOf, element, fileOf, packageOf, paramsOf } from "./builder.js";
-import { ERRORS, FLOW, LINKS, LOOPS, OUTSIDE, STATEMENTS, UNRUN } from "./fixtures.js";
+import { FLOW, LOOPS, OUTSIDE, STATEMENTS, UNRUN } from "./fixtures.js";
+import { ERRORS, LINKS } from "./order-fixtures.js";
 import { bulkInsert, database, eachItem, forEach, log, program, runPackage, script, sequence, sql } from "./parts.js";
 import { typeErrorsIn, workspaceWith } from "./workspace.js";
 
@@ -91,6 +92,15 @@ test("a project and its .ispac give the same modules, and an edited one is not r
   expect([ran.status, logged(), read("out/daily-load.ts")]).toEqual([0, ["edited=north"], edited]);
   expect(await command("import p.dtproj --out out --overwrite")).toMatchObject({ status: 0 });
   expect(read("out/daily-load.ts")).toBe(edited.replace("'edited'", "'region'"));
+});
+
+test("a REPORT.md that no import wrote is not replaced", async () => {
+  const { command, read, list } = workspaceWith({ "p.dtsx": packageOf({}), "out/REPORT.md": "# Sales\n" });
+  expect(await command("import p.dtsx --out out")).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/REPORT.md.*--overwrite/s),
+  });
+  expect([read("out/REPORT.md"), list().includes("out/p.ts")]).toEqual(["# Sales\n", false]);
 });
 
 test("the report says why a package is unreadable, and names each setting that is not mapped", async () => {

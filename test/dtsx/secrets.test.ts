@@ -1,7 +1,8 @@
-import { expect, test } from "vitest";
+import { createServer } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
 import { serverWith } from "../support/tds/fixture.js";
-import { conmgrOf, dtsConfigOf, element, packageOf, paramsOf } from "./builder.js";
-import { assign, database, log, program, runPackage, script, sql } from "./parts.js";
+import { conmgrOf, dtsConfigOf, element, idOf, packageOf, paramsOf } from "./builder.js";
+import { assign, database, ftp, log, program, runPackage, script, sql } from "./parts.js";
 import { workspaceWith } from "./workspace.js";
 
 const password = (tag, Name, text) => element(tag, { "DTS:Name": Name, Sensitive: 1 }, text);
@@ -120,4 +121,51 @@ test("a saved password goes only to the saved server", async () => {
   const statusOf = async (more) => (await command(`dtexec /F p.dtsx ${more}`)).status;
   expect(await Promise.all(["", moved].map(statusOf))).toEqual([0, 1]);
   expect(await statusOf(`${moved} /Par 'CM.DW.Password;Test-Passw0rd'`)).toBe(0);
+});
+
+test("packages whose connections share a name each log in with their own password", async () => {
+  const { port } = await serverWith();
+  const withPassword = (Password, ...steps) =>
+    packageOf({
+      connections: [
+        database("DW", {
+          ConnectionString: `Data Source=127.0.0.1,${port};Initial Catalog=test;User ID=sa;Password=${Password};Encrypt=False`,
+        }),
+      ],
+      steps,
+    });
+  const { command } = workspaceWith({
+    "p.dtsx": withPassword(
+      "Another-Passw0rd",
+      sql("off", "SELECT 1", {}, { Disabled: true }),
+      runPackage("child", { inProject: "child.dtsx" }),
+    ),
+    "child.dtsx": withPassword("Test-Passw0rd", sql("ask", "SELECT 1")),
+  });
+  expect(await command("run p.dtsx --quiet --no-checkpoint")).toMatchObject({ status: 0, stderr: "" });
+});
+
+test("a saved FTP password does not follow a connection that is repointed", async () => {
+  const heard = [];
+  const server = createServer((socket) => {
+    socket.on("error", () => {}).write("220 Ready\r\n");
+    socket.setEncoding("utf8").on("data", (line: string) => {
+      if (line.startsWith("PASS")) heard.push(line.trim());
+      socket.write(line.startsWith("USER") ? "331 Go on\r\n" : "530 No\r\n");
+    });
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close());
+  const supplier = {
+    ...{ name: "Supplier", kind: "FTP", tag: "FtpConnection", ServerName: "files.invalid", ServerUserName: "etl" },
+    inner: [password("DTS:ServerPassword", "ServerPassword", "hush")],
+  };
+  const remove = { ConnectionName: idOf("Supplier"), TaskOperationType: "DeleteRemote", TaskRemotePath: "/a" };
+  const { command } = workspaceWith({
+    "p.dtsx": packageOf({ connections: [supplier], steps: [ftp("remove", remove)] }),
+  });
+  const moved = `dtexec /F p.dtsx /Conn 'Supplier;127.0.0.1:${server.address().port}'`;
+  const [refused] = await Promise.all([command(moved), command(`${moved} /Par 'CM.Supplier.ServerPassword;given'`)]);
+  expect(heard).toEqual(["PASS given"]);
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining("Supplier.password") });
 });

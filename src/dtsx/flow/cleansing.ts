@@ -10,7 +10,10 @@ import { columnOf, idIn, type Part } from "./part.js";
 import type { Column, Stream } from "./stream.js";
 
 const OTHER_SCORES = "Its scores are not SSIS's, whose formula is not published. Check its threshold on a sample.";
-const [EXACT, IGNORE_CASE] = [1, 1];
+/** A join type. */
+const EXACT = 1;
+/** A comparison flag. */
+const IGNORE_CASE = 1;
 const NUMERALS = [undefined, "leading", "trailing", "both"];
 const TERM_KINDS = ["nouns", "phrases", "both"];
 /** By ColumnType. Those that end with _ are followed by a column's name. */
@@ -31,7 +34,7 @@ function sharedOptions(part: Part): Record<string, Value> {
   const { element } = part;
   if (part.inputColumns.some((column) => !(column.number("FuzzyComparisonFlags", IGNORE_CASE) & IGNORE_CASE)))
     part.note("Its fuzzy columns are compared without regard to case, whatever their comparison flags.");
-  part.passOver("FuzzyComparisonFlagsEx", "ExactFuzzy", "JoinType", "MinSimilarity");
+  part.element.passOver("FuzzyComparisonFlagsEx", "ExactFuzzy", "JoinType", "MinSimilarity");
   return {
     minSimilarity: element.number("MinSimilarity"),
     delimiters: unescaped(element.get("Delimiters")) || undefined,
@@ -41,7 +44,7 @@ function sharedOptions(part: Part): Record<string, Value> {
 
 /** Gives the output, once the columns that rowfuse has with other types are converted. */
 function giveScored(part: Part, stream: Stream, added: readonly string[], columns: readonly [string, Column][]): void {
-  let scored = stream.step("named", part.name).withNames([...stream.names, ...added]);
+  let scored = stream.named(part.name).withNames([...stream.names, ...added]);
   for (const [id, { name, type }] of columns)
     if (part.pipeline.used.has(id) && added.includes(name) && type.name === "R4")
       scored = scored.step("convert", name, columnCode(type), { onTruncation: "round" });
@@ -57,15 +60,13 @@ export function fuzzyLookup(part: Part): void {
     const [{ name, type }, reference] = [part.source(column, input), column.get("JoinToReferenceColumn") as string];
     const isExact = column.number("JoinType") === EXACT || !isText(type);
     declared.set(reference, unbounded(saved.get(reference) ?? type));
-    on.set(
-      name,
-      isExact
-        ? { reference, exact: true }
-        : column.number("MinSimilarity") > 0
-          ? { reference, minSimilarity: column.number("MinSimilarity") }
-          : reference,
-    );
-    if (!isExact) scores.push(`_similarity_${name}`);
+    if (isExact) {
+      on.set(name, { reference, exact: true });
+      continue;
+    }
+    const minSimilarity = column.number("MinSimilarity");
+    on.set(name, minSimilarity > 0 ? { reference, minSimilarity } : reference);
+    scores.push(`_similarity_${name}`);
   }
   const columns = part.outputColumns.map((column) => {
     const [from, score] = [column.get("CopyFromReferenceColumn"), LOOKUP_SCORES[column.number("ColumnType")]];
@@ -104,7 +105,7 @@ export function fuzzyGrouping(part: Part): void {
           numerals: NUMERALS[column.number("LeadingTrailingNumeralsSignificant")],
         }
       : { exact: true };
-  part.passOver("LeadingTrailingNumeralsSignificant");
+  part.element.passOver("LeadingTrailingNumeralsSignificant");
   const fuzzy = compared.filter(isFuzzy).map((column) => part.source(column).name);
   const columns = part.outputColumns.map((column) => {
     const kind = GROUPING_COLUMNS[column.number("ColumnType")];
@@ -132,7 +133,7 @@ export function termExtraction(part: Part): void {
   const [[text], [term, score]] = [part.inputColumns, part.outputColumns];
   if (!text || !score) unmapped("It lacks its columns.");
   const excluded = element.get("OutTermColumn") ?? "";
-  part.passOver("OutTermTable");
+  part.element.passOver("OutTermTable");
   part.note("Its tagger is not SSIS's, so it finds somewhat other terms.");
   const stream = part.input.step("termExtraction", part.source(text).name, {
     terms: TERM_KINDS[element.number("WordOrPhrase")],
@@ -182,9 +183,10 @@ export function miningQuery(part: Part, task: Task): void {
     .filter(fitsTensor)
     .map((column) => column.name);
   const added: string[] = [];
-  const columns = part.outputColumns.map((column) =>
-    columnOf(column, added[added.push(part.input.freshName(column.name, added)) - 1]),
-  );
+  const columns = part.outputColumns.map((column) => {
+    added.push(part.input.freshName(column.name, added));
+    return columnOf(column, added.at(-1));
+  });
   part.passOverAll();
   task.leave(
     {
@@ -203,7 +205,7 @@ export function miningQuery(part: Part, task: Task): void {
     .filter((column) => !fitsTensor(column))
     .reduce(
       (rows, { name, type }) => rows.withNull(name, type),
-      stream.step("named", part.name).withNames([...part.input.names, ...declared.keys()]),
+      stream.named(part.name).withNames([...part.input.names, ...declared.keys()]),
     );
   part.give(part.output, filled.knowing(columns));
 }

@@ -1,10 +1,9 @@
 import { DEFAULT_LOCALE } from "../../../runtime/conversions/locale.js";
 import { columnText, type Formula, formulaOf } from "../values/formula.js";
-import { castOf, columnCode, formatOf, isText, kindOf, type SsisType, unbounded } from "../values/types.js";
-import type { Field } from "../values/variable.js";
+import { castOf, columnCode, type Field, formatOf, isText, kindOf, type SsisType, unbounded } from "../values/types.js";
 import { js, type Value } from "../write/code.js";
 import { type Disposition, ON_ERROR, type Part } from "./part.js";
-import { ERROR_COLUMNS, giveRejects, withRejects } from "./rejects.js";
+import { ERROR_COLUMNS, type ErrorKind, giveRejects, withRejects } from "./rejects.js";
 import type { Stream } from "./stream.js";
 
 export const ON_TRUNCATION = { fail: "fail", redirect: "redirect", ignore: "cut" } as const;
@@ -26,7 +25,8 @@ export class ColumnSteps {
   readonly #part: Part;
   readonly #entered: Stream;
 
-  constructor(part: Part, entered = part.input, title: string | undefined = part.name) {
+  /** @param title The comment above its steps, if not empty. */
+  constructor(part: Part, entered = part.input, title = part.name) {
     this.#part = part;
     this.#entered = entered;
     this.locale = part.locale;
@@ -100,7 +100,7 @@ export class ColumnSteps {
     });
   }
 
-  finish(kind: Parameters<typeof giveRejects>[2], output = this.#part.output, errors = this.#part.errorOutput): void {
+  finish(kind: ErrorKind, output = this.#part.output, errors = this.#part.errorOutput): void {
     this.#part.give(output, this.stream);
     giveRejects(this.#part, this.rejects, kind, [...this.#entered.names, ...ERROR_COLUMNS], errors);
   }

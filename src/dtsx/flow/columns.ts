@@ -2,8 +2,7 @@
 import { unmapped } from "../findings.js";
 import type { Xml } from "../read/xml.js";
 import { formulaOf } from "../values/formula.js";
-import { typeOfColumn } from "../values/types.js";
-import type { Field } from "../values/variable.js";
+import { type Field, typeOfColumn } from "../values/types.js";
 import { ColumnSteps, ON_TRUNCATION } from "./column-steps.js";
 import { columnOf, dispositionOf, dispositionsOf, idIn, lineageIn, type Part } from "./part.js";
 
@@ -33,8 +32,10 @@ export function derivedColumn(part: Part): void {
     const old = replaced.includes(saved) ? part.source(saved) : undefined;
     const [type, dispositions] = [old?.type ?? typeOfColumn(saved), dispositionsOf(saved)];
     const read = new Set<string>();
-    const noting = <Found extends Field | undefined>(column: Found) =>
-      (read.add(column?.name ?? "") && column) as Found;
+    function noting<Found extends Field | undefined>(column: Found): Found {
+      read.add(column?.name ?? "");
+      return column;
+    }
     const columns = {
       byLineage: (id: string) => noting(input.byLineage(id)),
       byName: (name: string) => noting(input.byName(name)),
@@ -65,27 +66,27 @@ export function derivedColumn(part: Part): void {
 }
 
 /** Calls `make` for each new column, with the name that it gets. */
-function addingEach(part: Part, make: (column: Xml, name: string, steps: ColumnSteps) => void): void {
+function addingEach(part: Part, make: (column: Xml, name: string, steps: ColumnSteps) => void): ColumnSteps {
   const steps = new ColumnSteps(part);
   for (const column of part.outputColumns) {
     const name = steps.stream.freshName(column.name);
     make(column, name, steps);
     steps.stream = steps.stream.knowing([columnOf(column, name)]);
   }
-  steps.finish("conversion");
+  return steps;
 }
 
 export function dataConversion(part: Part): void {
   addingEach(part, (column, name, steps) => {
     const from = part.input.byLineage(idIn(column, "SourceInputColumnLineage"));
     steps.convert(from, name, typeOfColumn(column), dispositionsOf(column), column.flag("FastParse"));
-  });
+  }).finish("conversion");
 }
 
 export function copyColumn(part: Part): void {
   addingEach(part, (column, name, steps) =>
     steps.add(name, [], "copyColumn", part.input.byLineage(column.get("copyColumnId")).name, name),
-  );
+  ).finish("conversion");
 }
 
 export function audit(part: Part): void {
@@ -96,7 +97,7 @@ export function audit(part: Part): void {
     const formula = formulaOf(`@[System::${variable}]`, part.scope, { result: type });
     steps.stream = steps.stream.using(formula.using);
     steps.derive(name, type, formula, ["fail", "ignore"]);
-  });
+  }).finish("conversion");
 }
 
 export function characterMap(part: Part): void {
@@ -113,12 +114,9 @@ export function characterMap(part: Part): void {
       onTruncation: truncation === "fail" ? undefined : ON_TRUNCATION[truncation],
     });
   }
-  const steps = new ColumnSteps(part);
-  for (const column of part.outputColumns) {
-    const name = steps.stream.freshName(column.name);
-    map(column, part.input.byLineage(idIn(column, "InputColumnLineage")), name, steps);
-    steps.stream = steps.stream.knowing([columnOf(column, name)]);
-  }
+  const steps = addingEach(part, (column, name, steps) =>
+    map(column, part.input.byLineage(idIn(column, "InputColumnLineage")), name, steps),
+  );
   for (const column of part.inputColumns.filter((each) => each.number("MapFlags") > 0))
     map(column, part.source(column), part.source(column).name, steps);
   steps.finish("conversion");

@@ -1,8 +1,8 @@
 import { unmapped } from "../findings.js";
 import { inOrderOfNeed } from "../in-order.js";
-import { Xml } from "../read/xml.js";
+import type { Xml } from "../read/xml.js";
 import type { Task, Work } from "../tasks/task.js";
-import { propertiesOf, refuseUnread } from "../unread.js";
+import { propertiesOf, refuseUnreadSettings } from "../unread.js";
 import { type Code, call } from "../write/code.js";
 import { converterOf } from "./kinds.js";
 import { lineageIn, Part, type Pipeline } from "./part.js";
@@ -54,7 +54,7 @@ function converted(newPart: () => Part, task: Task): Part {
   const attempt = () => {
     const part = newPart();
     converterOf(part.element)(part, task);
-    refuseUnread(new Xml(""), [...propertiesOf(part.element), ...unreadOfColumns(part)]);
+    refuseUnreadSettings([...propertiesOf(part.element), ...unreadOfColumns(part)]);
     return part;
   };
   const part = task.attempt(attempt, newPart().name) ?? standIn(newPart());

@@ -29,7 +29,7 @@ export function tableSource(part: Part): void {
     [QUERY_IN_VARIABLE]: () => ({ kind: "query", text: part.variableText("SqlCommandVariable") }),
   };
   const subject = subjects[mode]?.() ?? { kind: "query", text: part.text("SqlCommand") };
-  part.passOver(...MODE_SETTINGS);
+  part.element.passOver(...MODE_SETTINGS);
   const { connection, scope } = part;
   if (connection.kind === "EXCEL") {
     excelSource(part, subject);
@@ -45,12 +45,7 @@ export function tableSource(part: Part): void {
   const columns = columnsRead(part);
   const what = subject.kind === "table" ? nameOf(subject.text) : statementOf(subject.text, bindings, scope);
   const endpoint = call(member(connection.database(), subject.kind), what, declarationOf(columns));
-  const { module } = scope.unit;
-  giveRead(
-    part,
-    call("source", module.declare("tasks", module.reserve(`${part.name} ${subject.kind}`, subject.kind), endpoint)),
-    columns,
-  );
+  giveRead(part, call("source", part.define(`${part.name} ${subject.kind}`, subject.kind, endpoint)), columns);
 }
 
 export function tableDestination(part: Part): void {
@@ -66,7 +61,7 @@ export function tableDestination(part: Part): void {
   const limits = ["BulkInsertFirstRow", "BulkInsertLastRow", "BulkInsertMaxErrors"];
   const limit = limits.find((setting) => part.element.number(setting) > 0);
   if (limit) unmapped(`It has the setting ${limit}, which is not mapped.`);
-  part.passOver(...MODE_SETTINGS);
+  part.element.passOver(...MODE_SETTINGS);
   if (part.connection.kind === "EXCEL") excelDestination(part, table);
   else
     load(
@@ -127,7 +122,7 @@ export function command(part: Part): void {
     onError: disposition === "fail" ? undefined : "redirect",
   };
   const write = results.size > 0 ? js`(row, out) => ${statement}` : js`(row) => ${statement}`;
-  const step = stream.step("sqlCommand", part.connection.database(), write, options).step("named", part.name);
+  const step = stream.step("sqlCommand", part.connection.database(), write, options).named(part.name);
   const [rows, rejects] = disposition === "redirect" ? withRejects(part, step, part.input) : [step];
   part.give(part.output, disposition === "ignore" ? ignoringRejects(part, rows, part.input) : rows);
   giveRejects(part, rejects ? [rejects] : [], "command");

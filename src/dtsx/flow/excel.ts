@@ -52,10 +52,9 @@ function sheetRows(
     merged: "once",
     ...(isByPosition && { header: false, skipRows: hasHeader(part) ? 1 : undefined }),
   };
-  const { module } = part.scope.unit;
   const declared = new Map(names.map((name) => [name, cellCode(types.get(name) ?? TEXT)]));
   const endpoint = call("excel", part.connection.path(), declared, options);
-  const source = call("source", module.declare("tasks", module.reserve(`${part.name} sheet`, "sheet"), endpoint));
+  const source = call("source", part.define(`${part.name} sheet`, "sheet", endpoint));
   const rows = new Stream(source, names).knowing(Array.from(types, ([name, type]) => [name, { name, type }]));
   if (condition === undefined) return rows;
   return rows.step("filter", formulaOf(condition.text, part.scope, { result: BOOLEAN, columns: rows }).code);
@@ -67,7 +66,7 @@ export function excelSource(part: Part, subject: Subject): void {
     .all("externalMetadataColumn")
     .map((column) => [column.name, unbounded(typeOfColumn(column))] as const);
   const rows = sheetRows(part, subject, new Map(columns.map(({ name, type }) => [name, type])), new Map(all));
-  giveRead(part, rows.knowing([], true).step("named", part.name), columns);
+  giveRead(part, rows.knowing([], true).named(part.name), columns);
 }
 
 /** A lookup's reference. @param saved The types of all its columns, if the package has them. */

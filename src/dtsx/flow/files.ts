@@ -2,7 +2,7 @@
 import { unmapped } from "../findings.js";
 import type { Xml } from "../read/xml.js";
 import { encodingOf } from "../values/locales.js";
-import { columnCode, isText, typeOfColumn } from "../values/types.js";
+import { columnCode, type Field, isText, typeOfColumn } from "../values/types.js";
 import { type Code, call, type Value } from "../write/code.js";
 import { ColumnSteps } from "./column-steps.js";
 import { targetsOf } from "./load.js";
@@ -15,7 +15,7 @@ const WRITE_OPTIONS = [undefined, "createOnce", "append", "truncateAndAppend"];
 const IN_VARIABLE = 1;
 
 function rawPath(part: Part): Code {
-  part.passOver("FileName", "FileNameVariable");
+  part.element.passOver("FileName", "FileNameVariable");
   return call(
     "windowsPath",
     part.element.number("AccessMode") === IN_VARIABLE ? part.variableText("FileNameVariable") : part.path("FileName"),
@@ -56,13 +56,13 @@ export function recordsetDestination(part: Part): void {
 }
 
 export function readerDestination(part: Part): void {
-  part.passOver("DataReader", "ReadTimeout");
+  part.element.passOver("DataReader", "ReadTimeout");
   part.note("No program reads its rows, so they are discarded. To have them, give the flow to collect().");
   part.discard(part.input);
 }
 
 /** Paths come from data, so they are held to a folder that each run must name. */
-function fileOptions(part: Part, path: Xml, data: { type: Parameters<typeof isText>[0] }): Record<string, Value> {
+function fileOptions(part: Part, path: Xml, data: Field): Record<string, Value> {
   const { unit } = part.scope;
   const name = unit.parameterName(`${part.name} folder`);
   part.note(`Its files must all be inside one folder. Give that as the parameter "${name}".`);
@@ -103,7 +103,7 @@ export function exportColumn(part: Part): void {
     );
     if (column === undefined) continue;
     const [data, disposition] = [part.source(column), dispositionOf(path, "error")];
-    part.passOver("ForceTruncate");
+    part.element.passOver("ForceTruncate");
     const ifExists = path.flag("AllowAppend") ? "append" : path.flag("ForceTruncate") ? "truncate" : undefined;
     const options = {
       ...fileOptions(part, path, data),

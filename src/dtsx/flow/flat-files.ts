@@ -1,7 +1,7 @@
 import { DEFAULT_LOCALE } from "../../../runtime/conversions/locale.js";
 import { unmapped } from "../findings.js";
 import { columnCode, formatOf, isText, TEXT, typeCode, typeOfColumn } from "../values/types.js";
-import { type Code, call, js, type Value } from "../write/code.js";
+import { call, js, type Value } from "../write/code.js";
 import { Names } from "../write/names.js";
 import { readingFormatOf } from "./column-steps.js";
 import { Layout } from "./flat-layout.js";
@@ -18,11 +18,6 @@ function notationOf(
   return formats.length === 0
     ? {}
     : { formats: Object.fromEntries(formats), locale: locale === DEFAULT_LOCALE ? undefined : locale };
-}
-
-function declared(part: Part, name: string, endpoint: Code): Code {
-  const { module } = part.scope.unit;
-  return module.declare("tasks", module.reserve(name, "file"), endpoint);
 }
 
 export function flatFileSource(part: Part): void {
@@ -59,28 +54,19 @@ export function flatFileSource(part: Part): void {
     ...notationOf(part, columns),
     fileColumn: fileColumn?.name,
   });
-  const source = call("source", declared(part, part.connection.name, endpoint), {
+  const source = call("source", part.define(part.connection.name, "file", endpoint), {
     onError: redirects ? "redirect" : undefined,
   });
   const known = [
     ...columns.flatMap(({ saved, name }) => (saved ? [columnOf(saved, name)] : [])),
     ...(fileColumn ? [columnOf(fileColumn)] : []),
   ];
-  const stream = new Stream(source, [...declaration.keys()]).step("named", part.name).knowing(known);
+  const stream = new Stream(source, [...declaration.keys()]).named(part.name).knowing(known);
   const rows = redirects ? part.hold(stream) : stream;
   part.give(part.output, rows);
-  if (redirects)
-    giveRejects(
-      part,
-      [
-        withLine(
-          part,
-          new Stream(source, ["error_file", "error_line", "error_raw", ...ERROR_COLUMNS]).asOutputOf(rows, "errors"),
-          layout,
-        ),
-      ],
-      "flatFile",
-    );
+  if (!redirects) return;
+  const rejects = new Stream(source, ["error_file", "error_line", "error_raw", ...ERROR_COLUMNS]);
+  giveRejects(part, [withLine(part, rejects.asOutputOf(rows, "errors"), layout)], "flatFile");
 }
 
 /** SSIS gives a bad row as its line, with the line's end. */
@@ -114,5 +100,5 @@ export function flatFileDestination(part: Part): void {
     append: overwrites ? undefined : true,
     ...notationOf(part, targets),
   });
-  part.end(part.input.shaped(targets), declared(part, part.connection.name, endpoint));
+  part.end(part.input.shaped(targets), part.define(part.connection.name, "file", endpoint));
 }

@@ -2,8 +2,7 @@ import type { Connection } from "../connection.js";
 import { unmapped } from "../findings.js";
 import { isTrue, unescaped, type Xml } from "../read/xml.js";
 import { encodingOf } from "../values/locales.js";
-import { BOOLEAN, INTEGER, isText, type SsisType, TEXT, typeCode } from "../values/types.js";
-import type { Field } from "../values/variable.js";
+import { BOOLEAN, type Field, INTEGER, isText, type SsisType, TEXT, typeCode } from "../values/types.js";
 import { Code, call, js, type Value } from "../write/code.js";
 import type { Part } from "./part.js";
 

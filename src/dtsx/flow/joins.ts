@@ -31,7 +31,7 @@ export function unionAll(part: Part): void {
   const [[first, ...others], columns] = united(part);
   part.give(
     part.output,
-    (others.length > 0 ? first.step("unionAll", ...othersOf(part, others)).step("named", part.name) : first).knowing(
+    (others.length > 0 ? first.step("unionAll", ...othersOf(part, others)).named(part.name) : first).knowing(
       columns,
       true,
     ),
@@ -69,7 +69,7 @@ export function merge(part: Part): void {
     // Of rows with equal keys, SSIS gives the second input's first.
     others[0]
       .step("merge", othersOf(part, [first])[0], { on: keys, collation })
-      .step("named", part.name)
+      .named(part.name)
       .knowing(columns, true),
   );
 }
@@ -110,7 +110,7 @@ export function mergeJoin(part: Part): void {
   part.give(
     part.output,
     joined
-      .step("named", part.name)
+      .named(part.name)
       .withNames([...left.names, ...added.keys()])
       .knowing(columns, true),
   );

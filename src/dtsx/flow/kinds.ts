@@ -3,9 +3,11 @@ import { Unmapped } from "../findings.js";
 import { isMicrosofts } from "../read/package.js";
 import type { Xml } from "../read/xml.js";
 import type { Task } from "../tasks/task.js";
+import { changeSource, changeSplitter } from "./changes.js";
 import { fuzzyGrouping, fuzzyLookup, miningQuery, termExtraction, termLookup } from "./cleansing.js";
 import { audit, characterMap, copyColumn, dataConversion, derivedColumn } from "./columns.js";
 import { command, tableDestination, tableSource } from "./databases.js";
+import { dimension } from "./dimension.js";
 import {
   exportColumn,
   importColumn,
@@ -22,7 +24,6 @@ import { pivot, unpivot } from "./pivots.js";
 import { scriptComponent } from "./placeholder.js";
 import { conditionalSplit, distributor, multicast, rowCount, sampling } from "./routing.js";
 import { aggregate, sort } from "./rowsets.js";
-import { changeSource, changeSplitter, dimension } from "./warehouse.js";
 import { xmlSource } from "./xml-source.js";
 
 type Converter = (part: Part, task: Task) => void;
@@ -80,21 +81,14 @@ export function converterOf(component: Xml): Converter {
   // Some of Microsoft's own have no contact, and Attunity made the ODBC ones.
   if (isGuid ? !/Microsoft|ODBC.*Attunity|^$/.test(component.get("contactInfo") ?? "") : !isMicrosofts(type))
     throw new Unmapped(`It is the third-party component ${type}.`, "third-party");
-  const word = type
-    .replace(/\.\d+$/, "")
-    .split(".")
-    .at(-1)
-    ?.toLowerCase();
-  const converter = isGuid
-    ? byProperties(component)
-    : KINDS.find(([, classes]) =>
-        classes
-          .toLowerCase()
-          .split(" ")
-          .includes(word as string),
-      )?.[0];
+  const converter = isGuid ? byProperties(component) : byClass(type);
   if (converter === undefined) throw new Unmapped(`There is no counterpart of the component ${type}.`);
   return converter;
+}
+
+function byClass(type: string): Converter | undefined {
+  const word = type.replace(/\.\d+$/, "").replace(/^.*\./s, "");
+  return KINDS.find(([, classes]) => classes.toLowerCase().split(" ").includes(word.toLowerCase()))?.[0];
 }
 
 function byProperties(component: Xml): Converter | undefined {

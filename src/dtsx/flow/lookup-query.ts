@@ -44,7 +44,7 @@ export function lookupByQuery(part: Part, added: readonly Added[], onMiss: Dispo
   part.note("Its query for a key was changed by hand, so it is run for each row, with no cache.");
   const asked = input
     .step("sqlCommand", part.connection.database(), js`(row) => ${statement}`, { outputs })
-    .step("named", part.name)
+    .named(part.name)
     .withNames([...input.names, ...outputs.keys()]);
   const rows = asked.knowing(added.map(({ id, ...column }) => [id, column]));
   if (onMiss === "ignore") {

@@ -1,5 +1,6 @@
 import { unmapped } from "../findings.js";
 import { embeddedXml, unescaped, type Xml } from "../read/xml.js";
+import { SQL_SERVER_COLLATION } from "../values/locales.js";
 import { statementOf } from "../values/statement.js";
 import { columnCode, isText, kindOf, type SsisType, typeOfColumn, unbounded } from "../values/types.js";
 import { type Code, call, member, type Value } from "../write/code.js";
@@ -51,7 +52,7 @@ export function lookup(part: Part): void {
 
   const [match, noMatch] = part.outputs;
   const onMiss = element.number("NoMatchBehavior") === 1 ? "noMatch" : dispositionOf(match, "error");
-  part.passOver("SqlCommandParam", "ParameterMap", "SqlCommand", "CachePolicy");
+  part.element.passOver("SqlCommandParam", "ParameterMap", "SqlCommand", "CachePolicy");
   if (
     element.number("CacheType") !== FULL_CACHE &&
     element.number("ConnectionType") !== CACHE_CONNECTION &&
@@ -77,7 +78,7 @@ export function lookup(part: Part): void {
       onError: onMiss === "redirect" ? "redirect" : undefined,
       ...options,
     })
-    .step("named", part.name)
+    .named(part.name)
     .withNames([...input.names, ...add.keys()])
     .knowing(added);
   const [rows, rejects] = onMiss === "redirect" || onMiss === "noMatch" ? withRejects(part, step, input) : [step];
@@ -99,12 +100,11 @@ function referenceOf(
     connection.kind === "EXCEL"
       ? excelReference(part, columns, referenceTypes(element))
       : call(member(connection.database(), "query"), statementOf(part.text("SqlCommand"), [], scope), declaration);
-  const { module } = scope.unit;
   const duplicates = element.flag("TreatDuplicateKeysAsError") ? undefined : "first";
   // Without a full cache the database compares, as SQL Server's usual collation does here.
   const options = isFull
     ? { matchNulls: true, cache: connection.kind === "EXCEL" ? undefined : "full" }
-    : { collation: hasTextKey ? { ignoreCase: true, ignoreTrailingSpaces: true } : undefined };
+    : { collation: hasTextKey ? SQL_SERVER_COLLATION : undefined };
   if (!isFull && hasTextKey)
     part.note(
       "Its keys are compared without regard to case or trailing spaces, as under SQL Server's default collation.",
@@ -112,7 +112,7 @@ function referenceOf(
   if (!isFull && isWrittenByFlow(part))
     part.note("It does not see the rows that its own data flow writes, as SSIS's may without a full cache.");
   return {
-    reference: module.declare("tasks", module.reserve(`${part.name} reference`, "reference"), query),
+    reference: part.define(`${part.name} reference`, "reference", query),
     options: { duplicates, ...options },
   };
 }

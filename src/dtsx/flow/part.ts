@@ -29,6 +29,9 @@ export const ON_ERROR = { fail: undefined, redirect: "redirect", ignore: "null" 
 
 export const lineageIn = (column: Xml): string => column.get("lineageId") ?? column.id;
 
+/** Whether the output's rows are its input's, with their columns. */
+export const isSynchronous = (output: Xml): boolean => (output.get("synchronousInputId") ?? "0") !== "0";
+
 export const dispositionsOf = (column: Xml) => [dispositionOf(column, "error"), dispositionOf(column, "truncation")];
 
 /** A property that names a column. Its name ends with ID in some components and versions, and with Id in others. */
@@ -129,7 +132,7 @@ export class Part {
   text(property: string): string | Code {
     const key = this.#keyOf(property);
     const saved = this.scope.element.get(key) ?? this.element.get(property) ?? "";
-    this.element.asked.add(property);
+    this.element.passOver(property);
     return this.scope.expressionFor(key) ?? saved;
   }
 
@@ -151,14 +154,9 @@ export class Part {
     return type.name === TEXT.name ? code : unmapped(`Its ${property} is not a String variable.`);
   }
 
-  /** For settings that are saved whatever mode it is in. */
-  passOver(...properties: string[]): void {
-    for (const property of properties) this.element.asked.add(property);
-  }
-
   /** For a component that a person must finish anyway. */
   passOverAll(): void {
-    for (const { name } of this.element.descendants("property")) this.passOver(name);
+    this.element.passOver(...this.element.descendants("property").map(({ name }) => name));
   }
 
   note(message: string): void {
@@ -171,8 +169,12 @@ export class Part {
 
   /** Gives the stream a name, so that it can be used twice. */
   hold(stream: Stream, name = this.name): Stream {
-    const { module } = this.scope.unit;
-    return stream.isHeld ? stream : stream.heldIn(module.declare("tasks", module.reserve(name, "rows"), stream.code));
+    return stream.isHeld ? stream : stream.heldIn(this.define(name, "rows", stream.code));
+  }
+
+  /** Declares something that its flow uses. */
+  define(name: string, noun: string, value: Code): Code {
+    return this.scope.unit.module.define("tasks", name, noun, value);
   }
 
   /** As in SSIS, the rows of an output that no path leaves are thrown away. */
@@ -187,7 +189,7 @@ export class Part {
 
   /** Ends a stream at a destination. */
   end(stream: Stream, destination: Code, options?: Value): Stream {
-    const held = this.hold(stream.step("to", destination, options).step("named", this.name));
+    const held = this.hold(stream.step("to", destination, options).named(this.name));
     this.sinks.push(held.code);
     return held;
   }

@@ -58,7 +58,7 @@ export function pivot(part: Part): void {
       unknown: part.element.flag("PassThroughUnmatchedPivotKeys") ? "ignore" : undefined,
       onError: onError && "redirect",
     })
-    .step("named", part.name);
+    .named(part.name);
   const [rows, rejects] = onError ? withRejects(part, step, input) : [step];
   const made = [...values.values()].flatMap((cells) => [...cells.keys()]);
   part.give(part.output, rows.withNames([...by, ...keep, ...made]).knowing(columns, true));
@@ -76,7 +76,10 @@ export function unpivot(part: Part): void {
     const inputs = part.inputColumns.filter((each) => lineageOf(each.get("DestinationColumn")) === lineageIn(column));
     if (column === key) return columnOf(column, keyName);
     if (inputs.length === 0) unmapped(`Nothing fills its column ${column.name}.`);
-    if (!inputs[0].get("PivotKeyValue")) return columnOf(column, kept[kept.push(part.source(inputs[0]).name) - 1]);
+    if (!inputs[0].get("PivotKeyValue")) {
+      kept.push(part.source(inputs[0]).name);
+      return columnOf(column, kept.at(-1));
+    }
     const name = names.fresh(column.name || "value");
     values.set(name, new Map(inputs.map((each) => [each.get("PivotKeyValue") ?? "", part.source(each).name])));
     return columnOf(column, name);
@@ -99,7 +102,7 @@ export function unpivot(part: Part): void {
       call("expr", cells.map((name) => `ISNULL(${columnText(name)})`).join(" && ")),
     )
     .step("unpivot", keyName, values, { keepNulls: true })
-    .step("named", part.name)
+    .named(part.name)
     .step(
       "filter",
       js`(row) => (${member(js`row`, isEmpty)} ? ${member(js`row`, keyName)} === ${firstKey} : ${hasValue})`,

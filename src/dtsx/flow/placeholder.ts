@@ -4,7 +4,7 @@ import { isOwnCode, languageOf } from "../tasks/script-task.js";
 import type { Task } from "../tasks/task.js";
 import { columnCode, INTEGER } from "../values/types.js";
 import { call } from "../write/code.js";
-import { columnOf, type Part } from "./part.js";
+import { columnOf, isSynchronous, type Part } from "./part.js";
 import { Stream } from "./stream.js";
 
 const NOTHING = new Stream(call("rows"), []);
@@ -36,8 +36,6 @@ function declaredIn(output: Xml, before: Stream) {
   return { names, columns, declared: new Map(columns.map(([, { name, type }]) => [name, columnCode(type)])) };
 }
 
-const isSynchronous = (output: Xml) => (output.get("synchronousInputId") ?? "0") !== "0";
-
 export function standIn(part: Part): Part {
   const { notPorted } = part.scope.unit;
   const outputs = part.element.all("output").filter((output) => part.isConnected(output));
@@ -45,7 +43,7 @@ export function standIn(part: Part): Part {
   const input = first && outputs.length > 1 ? part.hold(first, `${part.name} input`) : first;
   for (const stream of others) part.discard(stream);
   if (input && outputs.length === 0)
-    part.sinks.push(part.hold(input.step("script", { row: notPorted }).step("named", part.name)).code);
+    part.sinks.push(part.hold(input.step("script", { row: notPorted }).named(part.name)).code);
   for (const output of outputs) {
     const passesOn = input !== undefined && isSynchronous(output);
     const { names, columns, declared } = declaredIn(output, passesOn ? input : NOTHING);
@@ -56,7 +54,7 @@ export function standIn(part: Part): Part {
           input?.step("script", { columns: declared, row: notPorted }) ??
           new Stream(call("script", { columns: declared, rows: notPorted }), [])
         ).withNames([...declared.keys()]);
-    part.give(output, stream.step("named", part.name).knowing(columns, !passesOn));
+    part.give(output, stream.named(part.name).knowing(columns, !passesOn));
   }
   return part;
 }

@@ -7,7 +7,7 @@ import type { Stream } from "./stream.js";
 export const ERROR_COLUMNS = ["error_step", "error_column", "error_code", "error_message"];
 
 /** SSIS's numbers for a bad value and for a truncation. */
-export const ERROR_CODES = {
+const ERROR_CODES = {
   flatFile: [-1071607676, -1071607675],
   source: [-1071607695, -1071607694],
   conversion: [-1071607681, -1071607680],
@@ -17,6 +17,8 @@ export const ERROR_CODES = {
   command: [-1071607702],
   other: [-1071607697],
 } as const;
+
+export type ErrorKind = keyof typeof ERROR_CODES;
 
 const [CODE_FLAG, COLUMN_FLAG] = [1, 2];
 
@@ -37,7 +39,7 @@ export function ignoringRejects(part: Part, stream: Stream, entered: Stream): St
 export function giveRejects(
   part: Part,
   rejects: readonly Stream[],
-  kind: keyof typeof ERROR_CODES,
+  kind: ErrorKind,
   kept = rejects[0]?.names,
   output = part.errorOutput,
 ): void {

@@ -1,12 +1,12 @@
 // The components that send rows apart, or count them.
 import { unmapped } from "../findings.js";
+import { assignment } from "../tasks/assignments.js";
 import { formulaOf } from "../values/formula.js";
 import { BOOLEAN, columnCode, INTEGER } from "../values/types.js";
-import { assignment } from "../values/variable.js";
 import { js, member, type Value } from "../write/code.js";
 import { camelCase, Names } from "../write/names.js";
 import { expressionOf } from "./columns.js";
-import { dispositionOf, idIn, lineageIn, type Part } from "./part.js";
+import { dispositionOf, idIn, isSynchronous, lineageIn, type Part } from "./part.js";
 import { giveRejects, withRejects } from "./rejects.js";
 
 export function multicast(part: Part): void {
@@ -83,7 +83,7 @@ export function rowCount(part: Part): void {
 export function sampling(part: Part): void {
   const selected = part.outputs.find((output) => output.flag("Selected")) ?? part.output;
   const other = part.outputs.find((output) => output !== selected);
-  const isExact = (selected.get("synchronousInputId") ?? "0") === "0";
+  const isExact = !isSynchronous(selected);
   const options = {
     seed: part.count("SamplingSeed") || undefined,
     unselected: part.isConnected(other) ? "redirect" : undefined,
@@ -91,7 +91,7 @@ export function sampling(part: Part): void {
   if (options.seed) part.note("Its seed selects other rows than it does in SSIS.");
   const step = part.input
     .step(isExact ? "rowSampling" : "percentageSampling", part.count("SamplingValue"), options)
-    .step("named", part.name);
+    .named(part.name);
   const sample = options.unselected ? part.hold(step) : step;
   for (const output of options.unselected ? [selected, other] : [selected]) {
     const stream = output === selected ? sample : part.input.asOutputOf(sample, "unselected");

@@ -2,7 +2,7 @@
 import { unmapped } from "../findings.js";
 import type { Xml } from "../read/xml.js";
 import { collationOf } from "../values/locales.js";
-import { columnCode, isText, kindOf, typeOfColumn } from "../values/types.js";
+import { columnCode, isText, kindOf, type SsisType, typeOfColumn } from "../values/types.js";
 import { call, js } from "../write/code.js";
 import { Names } from "../write/names.js";
 import { orderOf } from "./joins.js";
@@ -30,13 +30,13 @@ export function sort(part: Part): void {
     collation: order.collation,
     unique: part.element.flag("EliminateDuplicates") || undefined,
   });
-  part.give(part.output, sorted.step("named", part.name).knowing(columns, true));
+  part.give(part.output, sorted.named(part.name).knowing(columns, true));
 }
 
 export function aggregate(part: Part): void {
   const outputs = part.outputs.filter((output) => part.isConnected(output));
   const input = outputs.length > 1 ? part.hold(part.input, `${part.name} input`) : part.input;
-  part.passOver("AggregationColumnId", "AggregationComparisonFlags");
+  part.element.passOver("AggregationColumnId", "AggregationComparisonFlags");
   if (outputs.length === 0) part.discard(input);
   for (const output of outputs) {
     const sourceOf = (column: Xml) => input.byLineage(column.get("AggregationColumnId"));
@@ -75,18 +75,11 @@ export function aggregate(part: Part): void {
       totals.length > 0
         ? input.step("aggregate", by, js`(group) => (${members})`, options)
         : input.step("select", ...by).step("distinct", by, options);
-    let stream = grouped.step("named", part.name).withNames([...by, ...members.keys()]);
+    let stream = grouped.named(part.name).withNames([...by, ...members.keys()]);
     for (const { column, name, method, from } of totals) {
       const type = typeOfColumn(column);
       const isAsGiven = method === "min" || method === "max" || (kindOf(type) === "float" && from?.type.name === "R8");
-      if (!isAsGiven)
-        stream = stream.step("convert", name, columnCode(type), {
-          onTruncation: ["decimal", "float"].includes(kindOf(type))
-            ? type.name === "CY" || kindOf(type) === "float"
-              ? "round"
-              : "cut"
-            : undefined,
-        });
+      if (!isAsGiven) stream = stream.step("convert", name, columnCode(type), { onTruncation: lostDigitsOf(type) });
     }
     const columns = [
       ...keys.map((column) => columnOf(column, sourceOf(column).name)),
@@ -94,4 +87,10 @@ export function aggregate(part: Part): void {
     ];
     part.give(output, stream.knowing(columns, true));
   }
+}
+
+/** What SSIS does with the digits of a total that its column has no room for. */
+function lostDigitsOf(type: SsisType): "round" | "cut" | undefined {
+  if (type.name === "CY" || kindOf(type) === "float") return "round";
+  return kindOf(type) === "decimal" ? "cut" : undefined;
 }

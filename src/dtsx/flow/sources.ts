@@ -57,7 +57,7 @@ export function giveRead(
       : new Stream(
           source,
           columns.map(({ name }) => name),
-        ).step("named", part.name);
+        ).named(part.name);
   const steps = new ColumnSteps(part, stream.knowing(asRead), "");
   steps.locale = locale;
   for (const { saved, name, type } of columns.filter((column) => !isSameType(column.type, typeOfColumn(column.saved))))

@@ -1,7 +1,6 @@
 import { unmapped } from "../findings.js";
 import type { Columns } from "../values/formula.js";
-import { columnCode, type SsisType } from "../values/types.js";
-import type { Field } from "../values/variable.js";
+import { columnCode, type Field, type SsisType } from "../values/types.js";
 import { type Code, call, chain, comment, js, member, type Value } from "../write/code.js";
 
 export interface Column extends Field {
@@ -63,13 +62,19 @@ export class Stream implements Columns {
 
   /** A name that no column of the flow has. */
   freshName(wanted: string, alsoTaken: readonly string[] = []): string {
-    let name = wanted || "column";
-    for (let number = 2; this.names.includes(name) || alsoTaken.includes(name); number++) name = `${wanted} ${number}`;
+    const stem = wanted || "column";
+    let name = stem;
+    for (let number = 2; this.names.includes(name) || alsoTaken.includes(name); number++) name = `${stem} ${number}`;
     return name;
   }
 
   step(method: string, ...args: readonly Value[]): Stream {
     return new Stream(this.#head, this.names, this.columns, [...this.#links, call(`.${method}`, ...args)]);
+  }
+
+  /** Names its last step. */
+  named(name: string): Stream {
+    return this.step("named", name);
   }
 
   /** A step that adds a column or, if the flow has that name, replaces it. */

@@ -20,7 +20,7 @@ export function xmlSource(part: Part): void {
     mode === TEXT_IN_VARIABLE
       ? { text: part.variableText("XMLDataVariable") }
       : call("windowsPath", mode === PATH_IN_VARIABLE ? part.variableText("XMLDataVariable") : part.path("XMLData"));
-  part.passOver("XMLData", "XMLDataVariable", "XMLSchemaDefinition", "UseInlineSchema", "XMLIntegerMapping");
+  part.element.passOver("XMLData", "XMLDataVariable", "XMLSchemaDefinition", "UseInlineSchema", "XMLIntegerMapping");
   const isNeeded = (output: Xml) =>
     part.isConnected(output) ||
     part.outputs.some(
@@ -33,11 +33,10 @@ export function xmlSource(part: Part): void {
     ...tableOf(part, output),
   }));
   if (tables.length === 0) return;
-  const { module } = part.scope.unit;
   const options = { name: part.name, allowEmpty: true };
-  const read = module.declare(
-    "tasks",
-    module.reserve(part.name, "tables"),
+  const read = part.define(
+    part.name,
+    "tables",
     call("xmlTables", document, new Map(tables.map(({ key, table }) => [key, table])), options),
   );
   for (const { output, columns, key, table } of tables) {

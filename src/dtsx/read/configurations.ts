@@ -72,8 +72,7 @@ export function configure(root: Xml, shared: Shared, project: ProjectFiles, find
 /** Only a variable can take its value from outside, so a connection's text is given one, and an expression for it. */
 function throughVariable(target: Target, root: Xml): Target {
   const { owner, property } = target;
-  const isComputed = owner.all("PropertyExpression").some(({ name }) => name === property);
-  if (!root.all("ConnectionManager").includes(owner) || isComputed) return target;
+  if (!root.all("ConnectionManager").includes(owner) || owner.expression(property)) return target;
   const name = `${owner.name} ${property}`.replace(/[\]:]/g, "_");
   const variable = new Xml("Variable", new Map(Object.entries({ ObjectName: name, DataType: "8" })));
   variable.assigned.set("Value", owner.assigned.get(property) ?? owner.data.get(property) ?? "");

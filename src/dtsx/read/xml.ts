@@ -57,6 +57,16 @@ export class Xml {
     return this.assigned.get(name) ?? this.attributes.get(name) ?? this.property(name)?.text;
   }
 
+  /** Counts settings as read that are saved whether or not they apply. */
+  passOver(...names: readonly string[]): void {
+    for (const name of names) this.asked.add(name);
+  }
+
+  /** The expression that sets one of its properties. */
+  expression(property: string): Xml | undefined {
+    return this.all("PropertyExpression").find(({ name }) => name === property);
+  }
+
   flag(name: string, otherwise = false): boolean {
     const text = this.get(name)?.trim();
     return text ? isTrue(text) : otherwise;

@@ -34,7 +34,7 @@ export function bulkInsertOf(scope: Scope): Work {
       tableLock: data.flag("TableLock") || undefined,
     },
   );
-  for (const name of ["SortedData", "FormatFileConnectionName"]) data.asked.add(name);
+  data.passOver("SortedData", "FormatFileConnectionName");
   return { code };
 }
 

@@ -1,7 +1,7 @@
 // SSIS ties its CDC parts together by a variable. Here they share one capture.
 import { Connection } from "../connection.js";
 import { unmapped } from "../findings.js";
-import { Xml } from "../read/xml.js";
+import type { Xml } from "../read/xml.js";
 import type { Scope } from "../scope.js";
 import { tableNameOf } from "../values/statement.js";
 import { type Code, call, member } from "../write/code.js";
@@ -22,8 +22,7 @@ export function captureControlOf(scope: Scope): Work {
   const { data } = scope.element;
   const operation = data.get("TaskOperation") ?? "";
   if (!Object.hasOwn(OPERATIONS, operation)) unmapped(`The operation ${operation} is not mapped.`);
-  for (const name of ["Connection", "StateConnection", "StateName", "StateTable", "AutomaticStatePersistence"])
-    data.asked.add(name);
+  data.passOver("Connection", "StateConnection", "StateName", "StateTable", "AutomaticStatePersistence");
   return { code: call(member(captureOf(data.get("StateVariable") ?? "", scope), OPERATIONS[operation])) };
 }
 
@@ -44,18 +43,12 @@ export function captureOf(stateVariable: string, scope: Scope): Code {
       "The package's SQL takes apart the text of its CDC state, which is SSIS's own. Read the changes with capture.changes().",
     );
   const name = control.get("StateName") || "changes";
-  const roots = [...project.source.files.keys()]
-    .filter((file) => /\.dtsx$/i.test(file))
-    .map((file) => project.rootOf(file));
-  const sources = [root, ...roots].flatMap((other) => {
-    const variable =
-      other instanceof Xml &&
-      controlIn(other, (each) => each.get("StateName") === control.get("StateName"))?.get("StateVariable");
-    return variable
-      ? (other as Xml)
-          .descendants("component")
-          .filter((part) => part.get("CaptureInstance") && part.get("StateVariable") === variable)
-      : [];
+  const sources = [root, ...project.roots].flatMap((other) => {
+    const variable = controlIn(other, (each) => each.get("StateName") === control.get("StateName"))?.get(
+      "StateVariable",
+    );
+    const readsChanges = (part: Xml) => part.get("CaptureInstance") && part.get("StateVariable") === variable;
+    return variable ? other.descendants("component").filter(readsChanges) : [];
   });
   // A package that only does the initial load names its tables in ordinary sources.
   const loaded = root

@@ -33,16 +33,13 @@ export function childPackageOf(scope: Scope): Work {
 
 function pathOf(scope: Scope): string {
   const { element } = scope;
-  const expressionOf = (owner: Xml, name: string) =>
-    owner
-      .all("PropertyExpression")
-      .find((each) => each.name === name)
-      ?.text.trim();
   const isInProject = /true|1/i.test(textAt(element.data, "UseProjectReference"));
   const connection = isInProject ? undefined : new Connection(textAt(element.data, "Connection"), scope);
   const isFile = connection?.kind === "FILE";
   const saved = isFile ? connection.saved : (element.get("PackageName") ?? textAt(element.data, "PackageName"));
-  const computed = isFile ? expressionOf(connection.element, "ConnectionString") : expressionOf(element, "PackageName");
+  const computed = (
+    isFile ? connection.element.expression("ConnectionString") : element.expression("PackageName")
+  )?.text.trim();
   if (computed)
     return (
       fixedNameIn(computed, saved) ??

@@ -6,10 +6,11 @@ import type { Scope } from "../scope.js";
 import { literalOf } from "../values/literals.js";
 import { hasSecret } from "../values/secrets.js";
 import { BOOLEAN, TEXT, typeCode, typeOfVariable } from "../values/types.js";
-import { assignment, type Variable } from "../values/variable.js";
+import type { Variable } from "../values/variable.js";
 import { type Code, call, js, member, type Value } from "../write/code.js";
+import { assignment } from "./assignments.js";
 
-export interface Enumerator {
+interface Enumerator {
   readonly items: Value;
   readonly itemName: Code;
   /** The task that gives a variable the value at an index of an item. */

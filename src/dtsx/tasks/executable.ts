@@ -2,7 +2,7 @@
 import { unmapped } from "../findings.js";
 import type { Xml } from "../read/xml.js";
 import { isAlwaysDisabled, Scope } from "../scope.js";
-import { refuseUnread } from "../unread.js";
+import { refuseUnreadChanges } from "../unread.js";
 import { BOOLEAN, INTEGER } from "../values/types.js";
 import { type Code, call, chain, js, type Value } from "../write/code.js";
 import { workOf } from "./kinds.js";
@@ -22,7 +22,7 @@ const HANDLERS: Record<string, [method: string, options?: Value]> = {
 /** The designer's own descriptions only name the kind of task. */
 const LEAST_WORDS_IN_A_DESCRIPTION = 6;
 
-export interface Contents {
+interface Contents {
   readonly tasks: readonly Code[];
   /** Whether they run one after another, and so have no links. */
   readonly isInOrder: boolean;
@@ -50,7 +50,7 @@ export function contentsOf(container: Task, mayBeInOrder = true): Contents {
     const value = forced
       ? task.finished(forced(chain(code, controls)), links)
       : task.finished(code, [...controls, ...links]);
-    names.set(element, module.declare("tasks", module.reserve(task.scope.name, "task"), value, notesOf(task.scope)));
+    names.set(element, module.define("tasks", task.scope.name, "task", value, notesOf(task.scope)));
   }
   return { tasks: [...names.values()], isInOrder };
 }
@@ -109,7 +109,7 @@ export function withControls(task: Task): Code[] {
     for (const handler of element.all("EventHandler")) controls.push(...handlerOf(handler, task));
   task.attempt(() => refuseForcedFailures(scope));
   task.attempt(() => refuseExecutionValue(scope));
-  if (!task.isUnfinished) task.attempt(() => refuseUnread(element, []));
+  if (!task.isUnfinished) task.attempt(() => refuseUnreadChanges(element));
   return controls;
 }
 

@@ -2,7 +2,7 @@ import { Connection } from "../connection.js";
 import { unmapped } from "../findings.js";
 import type { Scope } from "../scope.js";
 import { BOOLEAN, TEXT } from "../values/types.js";
-import { type Code, call, member, template } from "../write/code.js";
+import { type Code, call, member, template, type Value } from "../write/code.js";
 import type { Work } from "./task.js";
 
 /** A path that is in a variable, or is a connection's. */
@@ -12,6 +12,11 @@ function localPath(scope: Scope, setting: string, isVariable: string): Code {
   return data.flag(isVariable) ? call("windowsPath", scope.read(saved).code) : new Connection(saved, scope).path();
 }
 
+function chosen(operations: Record<string, () => Code>, operation: string): Work {
+  if (!Object.hasOwn(operations, operation)) unmapped(`The operation ${operation} is not mapped.`);
+  return { code: operations[operation]() };
+}
+
 export function fileSystemOf(scope: Scope): Work {
   const { data } = scope.element;
   const operation = data.get("TaskOperationType") ?? "CopyFile";
@@ -19,7 +24,7 @@ export function fileSystemOf(scope: Scope): Work {
   const to = () => localPath(scope, "TaskDestinationPath", "TaskIsDestinationVariable");
   const overwrite = scope.setting("OverwriteDestinationFile", data.get("TaskOverwriteDestFile"), BOOLEAN) || undefined;
   // The designer keeps these when the operation changes.
-  for (const name of ["TaskDestinationPath", "TaskIsDestinationVariable", "TaskFileAttributes"]) data.asked.add(name);
+  data.passOver("TaskDestinationPath", "TaskIsDestinationVariable", "TaskFileAttributes");
   const operations: Record<string, () => Code> = {
     CopyFile: () => call("copyFile", from, to(), { overwrite }),
     MoveFile: () => call("moveFile", from, template("path", [to(), "/"]), { overwrite }),
@@ -37,18 +42,14 @@ export function fileSystemOf(scope: Scope): Work {
       return call("setAttributes", from, { readOnly: /ReadOnly/.test(attributes) || Number(attributes) % 2 === 1 });
     },
   };
-  return {
-    code: Object.hasOwn(operations, operation)
-      ? operations[operation]()
-      : unmapped(`The operation ${operation} is not mapped.`),
-  };
+  return chosen(operations, operation);
 }
 
 export function ftpOf(scope: Scope): Work {
   const { data } = scope.element;
   const operation = data.get("TaskOperationType") ?? "Send";
   const local = () => localPath(scope, "TaskLocalPath", "TaskIsLocalPathVariable");
-  const onServer = (method: string, ...args: Parameters<typeof call>[1][]) =>
+  const onServer = (method: string, ...args: Value[]) =>
     call(member(new Connection(data.get("ConnectionName"), scope).ftp(), method), ...args);
   const saved = data.get("TaskRemotePath") ?? "/";
   const remote = data.flag("TaskIsRemotePathVariable")
@@ -62,7 +63,7 @@ export function ftpOf(scope: Scope): Work {
     );
   if (!data.flag("TaskStopOnFailure", true))
     scope.unit.findings.warn(scope.path, "It stops at the first file that fails, where SSIS would go on.");
-  for (const name of ["ConnectionName", "TaskLocalPath", "TaskIsLocalPathVariable"]) data.asked.add(name);
+  data.passOver("ConnectionName", "TaskLocalPath", "TaskIsLocalPathVariable");
   const operations: Record<string, () => Code> = {
     Send: () => onServer("send", local(), remote, { overwrite }),
     Receive: () => onServer("receive", remote, local(), { overwrite }),
@@ -73,9 +74,5 @@ export function ftpOf(scope: Scope): Work {
     MakeDirLocal: () => call("createFolder", local()),
     RemoveDirLocal: () => call("deleteFolder", local()),
   };
-  return {
-    code: Object.hasOwn(operations, operation)
-      ? operations[operation]()
-      : unmapped(`The operation ${operation} is not mapped.`),
-  };
+  return chosen(operations, operation);
 }

@@ -1,16 +1,14 @@
 // A task's type has many spellings, and its name may be in any language, so it is known by the element of its settings.
-
 import { Unmapped } from "../findings.js";
 import { dataFlowOf } from "../flow/data-flow.js";
 import { isMicrosofts } from "../read/package.js";
-import { Xml } from "../read/xml.js";
 import type { Scope } from "../scope.js";
-import { attributesOf, refuseOtherChildren, refuseUnread } from "../unread.js";
+import { attributesOf, refuseOtherChildren, refuseUnreadSettings } from "../unread.js";
+import { assignmentOf } from "./assignments.js";
 import { bulkInsertOf } from "./bulk-insert.js";
 import { captureControlOf } from "./change-capture.js";
 import { childPackageOf } from "./child-package.js";
 import { fileSystemOf, ftpOf } from "./file-tasks.js";
-import { assignmentOf } from "./loops.js";
 import { mailOf, processOf } from "./mail-and-programs.js";
 import { scriptTaskOf } from "./script-task.js";
 import { executeSqlOf } from "./sql-tasks.js";
@@ -55,7 +53,7 @@ export function workOf(task: Task): Work {
   // Most settings are saved under the names by which configurations set them.
   for (const [name, value] of element.assigned) data.assigned.set(name, value);
   const work = KINDS[tag](task.scope);
-  for (const name of data.asked) element.asked.add(name);
-  refuseUnread(new Xml(""), attributesOf(data));
+  element.passOver(...data.asked);
+  refuseUnreadSettings(attributesOf(data));
   return work;
 }

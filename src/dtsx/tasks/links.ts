@@ -16,7 +16,7 @@ interface Link {
   readonly constraint: Xml;
 }
 
-export interface Order {
+interface Order {
   /** Each after those that it waits for. */
   readonly tasks: readonly Xml[];
   readonly links: readonly Link[];

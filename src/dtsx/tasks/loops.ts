@@ -1,23 +1,14 @@
 import { unmapped } from "../findings.js";
 import type { Xml } from "../read/xml.js";
 import type { Scope } from "../scope.js";
-import { refuseUnread } from "../unread.js";
+import { refuseUnreadChanges } from "../unread.js";
 import { formulaOf } from "../values/formula.js";
 import { BOOLEAN } from "../values/types.js";
-import { type Code, call, js, member, type Value } from "../write/code.js";
+import { type Code, call, js, type Value } from "../write/code.js";
+import { assignmentOf } from "./assignments.js";
 import { enumeratorOf } from "./enumerators.js";
 
 type Body = () => readonly Code[];
-
-/** `@name = expression`, as an Expression task and a For Loop have it. */
-export function assignmentOf(text: string, scope: Scope): Code {
-  const [, bracketed, bare, expression] =
-    /^\s*@(?:\[([^\]]*)\]|([\p{L}\p{N}_]+))\s*:?=(?!=)(.*)$/su.exec(text) ??
-    unmapped("Its expression is not of the form @name = value.");
-  const variable = scope.variable(bracketed ?? bare);
-  const { code, type } = variable.setIn(scope);
-  return call(member(code, "set"), ...formulaOf(expression, scope, { result: type, isSecret: variable.isSecret }).args);
-}
 
 export function forLoopOf(scope: Scope, body: Body, limits: Record<string, Value>): Code {
   const [init, next] = ["InitExpression", "AssignExpression"].map((name) => {
@@ -35,7 +26,7 @@ export function forLoopOf(scope: Scope, body: Body, limits: Record<string, Value
 export function forEachOf(scope: Scope, body: Body, limits: Record<string, Value>): Code {
   const element = scope.element.child("ForEachEnumerator") ?? unmapped("The loop has no enumerator.");
   const { items, itemName, assign } = enumeratorOf(element, scope);
-  refuseUnread(element, []);
+  refuseUnreadChanges(element);
   const assignments = scope.element
     .all("ForEachVariableMapping")
     .map((mapping) => assign(scope.variable(mapping.get("VariableName") ?? ""), mapping.number("ValueIndex")));

@@ -1,9 +1,9 @@
 import { Connection } from "../connection.js";
 import type { Scope } from "../scope.js";
 import { TEXT } from "../values/types.js";
-import { assignment } from "../values/variable.js";
 import { Code, call, js, member } from "../write/code.js";
-import type { Work } from "./task.js";
+import { assignment } from "./assignments.js";
+import { type Work, withTimeout } from "./task.js";
 
 export function mailOf(scope: Scope): Work {
   const { data } = scope.element;
@@ -54,9 +54,7 @@ export function processOf(scope: Scope): Work {
     call("windowsPath", scope.pathSetting(property, data.get(property), unit.parameterName(`${name} ${property}`)));
   const variableAt = (setting: string) => data.get(setting)?.trim() || undefined;
   const [input, output, errors] = ["Input", "Output", "Error"].map((stream) => variableAt(`Standard${stream}Variable`));
-  const hasFolder =
-    data.get("WorkingDirectory") ||
-    element.all("PropertyExpression").some((expression) => expression.name === "WorkingDirectory");
+  const hasFolder = data.get("WorkingDirectory") || element.expression("WorkingDirectory");
   const success = data.number("SuccessValue");
   const checksCode = data.flag("FailTaskIfReturnCodeIsNotSuccessValue", true);
   const setsVariables = Boolean(output || errors);
@@ -75,9 +73,9 @@ export function processOf(scope: Scope): Work {
   const timeout = data.flag("TerminateAfterTimeout", data.flag("TerminateProcessAfterTimeOut", true))
     ? data.number("TimeOut")
     : 0;
-  const code = timeout > 0 ? js`${program}.timeout(${`${timeout}s`})` : program;
+  const code = withTimeout(program, timeout);
   if (!setsVariables) return { code };
-  const held = unit.module.declare("tasks", unit.module.reserve(`${name} program`, "task"), code);
+  const held = unit.module.define("tasks", `${name} program`, "task", code);
   const assignments = Object.entries({ stdout: output, stderr: errors }).flatMap(([stream, variable]) =>
     variable
       ? assignment(scope.variable(variable).setIn(scope), { type: TEXT, code: member(member(held, "result"), stream) })

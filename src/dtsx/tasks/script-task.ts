@@ -1,7 +1,7 @@
 import type { Xml } from "../read/xml.js";
 import { typeCode } from "../values/types.js";
-import { assignment } from "../values/variable.js";
 import { call, member } from "../write/code.js";
+import { assignment } from "./assignments.js";
 import type { Task, Work } from "./task.js";
 
 /** The designer writes the rest. */
@@ -40,7 +40,7 @@ export function scriptTaskOf(task: Task): Work {
   const result = results.length > 0 ? new Map(results.map(({ code, type }) => [code.text, typeCode(type)])) : undefined;
   const script = call("scriptTask", name, ...(using || result ? [{ using, result }] : []), unit.notPorted);
   if (result === undefined) return { code: script, isNamed: true };
-  const held = unit.module.declare("tasks", unit.module.reserve(`${name} script`, "task"), script);
+  const held = unit.module.define("tasks", `${name} script`, "task", script);
   const assignments = results.map((target) =>
     assignment(target, { ...target, code: member(member(held, "result"), target.code.text) }),
   );

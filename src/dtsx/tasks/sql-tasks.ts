@@ -4,8 +4,8 @@ import type { Xml } from "../read/xml.js";
 import type { Scope } from "../scope.js";
 import { SECRET_NAME } from "../values/secrets.js";
 import { type Bindings, statementOf } from "../values/statement.js";
-import { Code, call, js, member } from "../write/code.js";
-import type { Work } from "./task.js";
+import { Code, call, member } from "../write/code.js";
+import { type Work, withTimeout } from "./task.js";
 
 export function executeSqlOf(scope: Scope): Work {
   const { data } = scope.element;
@@ -15,16 +15,15 @@ export function executeSqlOf(scope: Scope): Work {
   const bindings = bindingsOf(data, isByName, scope);
   const text = textOf(scope);
   const statement = statementOf(data.flag("IsStoredProc") ? procedureCall(text, data) : text, bindings, scope);
-  const timeout = data.number("TimeOut");
   const code = call(member(database, "execute"), statement, resultsOf(data, scope));
-  return { code: timeout > 0 ? js`${code}.timeout(${`${timeout}s`})` : code };
+  return { code: withTimeout(code, data.number("TimeOut")) };
 }
 
 function textOf(scope: Scope): string | Code {
   const { element } = scope;
   const kind = element.data.get("SqlStmtSourceType") ?? "DirectInput";
   const saved = element.get("SqlStatementSource") ?? element.data.get("SqlStatementSource") ?? "";
-  element.data.asked.add("SqlStatementSource");
+  element.data.passOver("SqlStatementSource");
   if (kind === "Variable") return scope.read(saved).code;
   if (kind !== "FileConnection") return scope.expressionFor("SqlStatementSource") ?? saved;
   return call("fileText", new Connection(saved, scope).path());

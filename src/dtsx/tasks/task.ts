@@ -1,7 +1,7 @@
 import { type Item, Unmapped } from "../findings.js";
 import type { Scope } from "../scope.js";
 import { masked } from "../values/secrets.js";
-import { type Code, call, chain } from "../write/code.js";
+import { type Code, call, chain, js } from "../write/code.js";
 
 /** A task, a container or a package that is being converted, and what in it is left to finish. */
 export class Task {
@@ -52,3 +52,7 @@ export interface Work {
   /** Whether the code gives it its name. */
   readonly isNamed?: boolean;
 }
+
+/** To SSIS, 0 seconds means no limit. */
+export const withTimeout = (task: Code, seconds: number): Code =>
+  seconds > 0 ? js`${task}.timeout(${`${seconds}s`})` : task;

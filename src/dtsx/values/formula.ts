@@ -10,8 +10,7 @@ import { unmapped } from "../findings.js";
 import type { Scope } from "../scope.js";
 import { type Code, call, type Value } from "../write/code.js";
 import { leadsToSecret, splitAtSecrets } from "./secrets.js";
-import { castOf, declaredOf, kindOf, type SsisType, TEXT } from "./types.js";
-import type { Field, Readable } from "./variable.js";
+import { castOf, declaredOf, type Field, kindOf, type Readable, type SsisType, TEXT } from "./types.js";
 
 export interface Formula {
   readonly code: Code;

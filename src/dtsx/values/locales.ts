@@ -23,6 +23,9 @@ export function encodingOf(codePage: number): string | undefined {
   return named[codePage] ?? (codePage >= 1250 && codePage <= 1258 ? `windows-${codePage}` : `cp${codePage}`);
 }
 
+/** How SQL Server compares keys by default. */
+export const SQL_SERVER_COLLATION = { ignoreCase: true, ignoreTrailingSpaces: true };
+
 const COMPARISON_FLAGS = {
   ignoreCase: 1,
   ignoreAccents: 2,

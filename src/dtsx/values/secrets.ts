@@ -44,7 +44,7 @@ const PATTERNS = {
   prose: [new RegExp(String.raw`${WORD}[ \t]*:[ \t]*(\S+)`, "dgi")],
 };
 
-export type TextKind = keyof typeof PATTERNS;
+type TextKind = keyof typeof PATTERNS;
 
 /** The text in pieces, of which every second is a secret. */
 export function splitAtSecrets(text: string, kind: TextKind = "setting"): string[] {

@@ -2,8 +2,7 @@ import { unmapped } from "../findings.js";
 import type { Scope } from "../scope.js";
 import { type Code, call, js, type Value } from "../write/code.js";
 import { literalOf } from "./literals.js";
-import { BOOLEAN, INTEGER, MOMENT, type SsisType, TEXT, typeCode } from "./types.js";
-import type { Readable } from "./variable.js";
+import { BOOLEAN, INTEGER, MOMENT, type Readable, type SsisType, TEXT, typeCode } from "./types.js";
 
 const SAVED: Record<string, [property: string, type: SsisType]> = {
   PackageID: ["DTSID", TEXT],

@@ -14,6 +14,17 @@ export interface SsisType {
   readonly codePage?: number;
 }
 
+export interface Field {
+  readonly name: string;
+  readonly type: SsisType;
+}
+
+/** What an expression, a statement or a setting can read. */
+export interface Readable {
+  readonly type: SsisType;
+  readonly code: Code;
+}
+
 type Builder = [name: keyof typeof t, ...args: Value[]];
 type Sizes = Omit<SsisType, "name">;
 

@@ -1,22 +1,20 @@
 import { unmapped } from "../findings.js";
 import type { Xml } from "../read/xml.js";
 import type { Scope } from "../scope.js";
-import { type Code, call, js, member, type Value } from "../write/code.js";
+import { type Code, call, js, member } from "../write/code.js";
 import { formulaOf } from "./formula.js";
 import { type Literal, literalOf } from "./literals.js";
 import { hasSecret, isEncrypted, isTrivial, SECRET_NAME } from "./secrets.js";
-import { columnCode, isText, kindOf, type SsisType, TEXT, typeCode, typeOfVariable } from "./types.js";
-
-export interface Field {
-  readonly name: string;
-  readonly type: SsisType;
-}
-
-/** What an expression, a statement or a setting can read. */
-export interface Readable {
-  readonly type: SsisType;
-  readonly code: Code;
-}
+import {
+  columnCode,
+  type Field,
+  isText,
+  type Readable,
+  type SsisType,
+  TEXT,
+  typeCode,
+  typeOfVariable,
+} from "./types.js";
 
 /**
  * A variable or a parameter of a package or a project. What it becomes is known only once all its uses are: a variable
@@ -94,12 +92,8 @@ export class Variable {
       unmapped(`It sets ${this.element.name}, which is a parameter or the parent package's variable.`);
     this.#isSet = true;
     // SSIS lets a task set a computed variable, and never shows the value.
-    if (this.isComputed)
-      return {
-        type: this.readIn(scope).type,
-        code: scope.unit.scratchVariable(this.element.name, this.readIn(scope).type),
-      };
-    return this.readIn(scope);
+    const { type, code } = this.readIn(scope);
+    return { type, code: this.isComputed ? scope.unit.scratchVariable(this.element.name, type) : code };
   }
 
   recordsetIn(scope: Scope): Code {
@@ -190,23 +184,4 @@ function orSaved(text: Code, saved: Literal): Code {
   if (typeof saved === "boolean") return js`/^(true|-?1)$/i.test(${text} ?? ${String(saved)})`;
   const either = js`${text} ?? ${saved}`;
   return typeof saved === "string" ? either : call(typeof saved === "number" ? "Number" : "BigInt", either);
-}
-
-/** The task that gives a variable the value of a Ref. */
-export function assignment(target: Readable, source: Readable, isNullable = false): Code {
-  const set = member(target.code, "set");
-  const kinds = [target, source].map(({ type }) => kindOf(type));
-  if (kinds[0] === kinds[1] && !isNullable) return call(set, source.code);
-  return call(
-    set,
-    { value: source.code },
-    call("expr", conversionOf(target.type, kinds[0] !== kinds[1], isNullable)) as Value,
-  );
-}
-
-/** A null becomes the type's default, as in SSIS. */
-function conversionOf(type: SsisType, needsCast: boolean, isNullable: boolean): string {
-  const cast = `(${isText(type) ? "DT_WSTR,4000" : type.name === "DECIMAL" ? "DT_DECIMAL,10" : `DT_${type.name}`})`;
-  const zero = { string: '""', boolean: "FALSE" }[kindOf(type) as string] ?? `${cast}0`;
-  return `${isNullable ? `ISNULL(@value) ? ${zero} : ` : ""}${needsCast ? cast : ""}@value`;
 }

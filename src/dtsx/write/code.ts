@@ -20,7 +20,7 @@ export class Code {
 
 /** An object's undefined members are left out. A Map is an object whose order matters. */
 export type Value = Code | string | number | bigint | boolean | null | undefined | readonly Value[] | Members;
-export type Members = { readonly [name: string]: Value } | ReadonlyMap<string, Value>;
+type Members = { readonly [name: string]: Value } | ReadonlyMap<string, Value>;
 
 export function codeOf(value: Value): Code {
   if (value instanceof Code) return value;

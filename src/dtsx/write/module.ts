@@ -1,4 +1,4 @@
-import type { SourceFile } from "ts-morph";
+import type { SourceFile, ts as TypeScript } from "ts-morph";
 import * as rowfuse from "../../../dsl/index.js";
 import { IndentationText, Project, SyntaxKind, ts } from "../../ts-morph.js";
 import { Code, codeOf, comment, type Value } from "./code.js";
@@ -10,6 +10,8 @@ const KEYWORDS = `arguments async await break case catch class const continue de
 /** The names of callbacks' arguments, and of the globals that generated code uses. */
 const LOCALS = "row out group file item Error Infinity NaN process";
 const SECTIONS = ["values", "connections", "tasks"] as const;
+
+type Section = (typeof SECTIONS)[number];
 
 interface Declaration {
   readonly name: string;
@@ -23,7 +25,7 @@ export class Module {
   readonly name: string;
   readonly #isShared: boolean;
   readonly #names = new Names("", [...Object.keys(rowfuse), ...`${KEYWORDS} ${LOCALS}`.split(/\s+/)]);
-  readonly #sections: Record<(typeof SECTIONS)[number], Declaration[]> = { values: [], connections: [], tasks: [] };
+  readonly #sections: Record<Section, Declaration[]> = { values: [], connections: [], tasks: [] };
   /** By local name. */
   readonly #imports = new Map<string, { from: Module; name: string }>();
   readonly #constants = new Map<string, Code>();
@@ -47,16 +49,20 @@ export class Module {
     return new Code(this.#names.fresh(this.#names.has(name) && !isSaid ? camelCase(`${name} ${noun}`, noun) : name));
   }
 
-  declare(section: (typeof SECTIONS)[number], name: Code, value: Value, notes: readonly string[] = []): Code {
+  declare(section: Section, name: Code, value: Value, notes: readonly string[] = []): Code {
     this.#sections[section].push({ name: name.text, value: codeOf(value), notes });
     return name;
+  }
+
+  /** Declares a value under a new name. */
+  define(section: Section, wanted: string, noun: string, value: Value, notes?: readonly string[]): Code {
+    return this.declare(section, this.reserve(wanted, noun), value, notes);
   }
 
   /** Declares a value only once, however often it is asked for. */
   constant(wanted: string, value: Value): Code {
     const { text } = codeOf(value);
-    if (!this.#constants.has(text))
-      this.#constants.set(text, this.declare("connections", this.reserve(wanted, "value"), value));
+    if (!this.#constants.has(text)) this.#constants.set(text, this.define("connections", wanted, "value", value));
     return this.#constants.get(text) as Code;
   }
 
@@ -98,12 +104,11 @@ export class Module {
   /** A part that turns out to be unmapped may have declared things that nothing uses. */
   #neededDeclarations(): Declaration[] {
     const used = new Set(namesIn(this.#default ?? new Code("")));
-    return SECTIONS.flatMap((section) => this.#sections[section])
-      .reverse()
-      .filter(
-        ({ name, value }) => (this.#isShared || used.has(name)) && namesIn(value).every((other) => used.add(other)),
-      )
-      .reverse();
+    const all = SECTIONS.flatMap((section) => this.#sections[section]);
+    const isNeeded = ({ name }: Declaration) => this.#isShared || used.has(name);
+    for (const declaration of all.toReversed())
+      if (isNeeded(declaration)) for (const name of namesIn(declaration.value)) used.add(name);
+    return all.filter(isNeeded);
   }
 
   /** Short declarations of one section stand together. */
@@ -146,7 +151,7 @@ export class Module {
 /** The variables that some code refers to. */
 function namesIn({ text }: Code): string[] {
   const names: string[] = [];
-  function visit(node: import("ts-morph").ts.Node): void {
+  function visit(node: TypeScript.Node): void {
     if (ts.isIdentifier(node)) names.push(node.text);
     else if (ts.isPropertyAccessExpression(node)) visit(node.expression);
     else if (ts.isPropertyAssignment(node)) visit(node.initializer);

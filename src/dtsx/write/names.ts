@@ -50,3 +50,6 @@ export function fileName(text: string, noun: string): string {
   const name = wordsOf(text).join("-") || noun;
   return /^(con|prn|aux|nul|com\d|lpt\d)$/.test(name) ? `${name}-${noun}` : name;
 }
+
+/** A parameter's name has none, as `--param NAME=VALUE` would end it there. */
+export const withoutEquals = (name: string): string => name.replaceAll("=", "_");

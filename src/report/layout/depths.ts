@@ -1,4 +1,5 @@
-import { groupedBy, type Sketch } from "./geometry.js";
+import { groupedBy } from "../grouped-by.js";
+import type { Sketch } from "./geometry.js";
 
 const LONG_SPAN = 8;
 const MOST_LEVELS_CROSSED = 300;

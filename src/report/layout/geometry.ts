@@ -39,14 +39,3 @@ export function boxAround(boxes: readonly Box[]): Box {
   const width = largest(boxes.map((box) => box.x + box.width)) - x;
   return { x, y, width, height: largest(boxes.map((box) => box.y + box.height)) - y };
 }
-
-/** The values that have each key. */
-export function groupedBy<Value, Key>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {
-  const groups = new Map<Key, Value[]>();
-  for (const value of values) {
-    const group = groups.get(keyOf(value)) ?? [];
-    group.push(value);
-    groups.set(keyOf(value), group);
-  }
-  return groups;
-}

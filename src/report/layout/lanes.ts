@@ -1,4 +1,5 @@
-import { groupedBy, largest, type Placement, type Sketch } from "./geometry.js";
+import { groupedBy } from "../grouped-by.js";
+import { largest, type Placement, type Sketch } from "./geometry.js";
 
 const LANE_GAP = 12;
 

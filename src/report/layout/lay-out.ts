@@ -1,5 +1,6 @@
+import { groupedBy } from "../grouped-by.js";
 import { depthsOf, longEdgesOf } from "./depths.js";
-import { type Box, groupedBy, largest, type Point, type Size, type Sketch, type Way } from "./geometry.js";
+import { type Box, largest, type Point, type Size, type Sketch, type Way } from "./geometry.js";
 import { place } from "./place.js";
 import { route } from "./route.js";
 
@@ -10,7 +11,7 @@ const DOWNWARDS = { ranksep: 38, nodesep: 20, edgesep: 16 };
 const SIDEWAYS = { ranksep: 88, nodesep: 14, edgesep: 14 };
 const SIDEWAYS_IN_GROUPS = { ranksep: 64, nodesep: 14, edgesep: 28 };
 
-export interface Layout extends Size {
+interface Layout extends Size {
   /** Whether edges run from left to right, and not downwards. */
   readonly isSideways: boolean;
   readonly nodes: readonly Box[];

@@ -1,21 +1,13 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
-import {
-  type Box,
-  groupedBy,
-  largest,
-  middleOf,
-  type Placement,
-  type Point,
-  type Sketch,
-  type Way,
-} from "./geometry.js";
+import { groupedBy } from "../grouped-by.js";
+import { type Box, largest, middleOf, type Placement, type Point, type Sketch, type Way } from "./geometry.js";
 import { leastSpansOf } from "./spans.js";
 
 const COLUMN_GAP = 72;
 const SCREEN_WIDTH = 1100;
 const MOST_NODES_TO_RETRY = 250;
 
-export interface Spacing {
+interface Spacing {
   readonly ranksep: number;
   readonly nodesep: number;
   readonly edgesep: number;

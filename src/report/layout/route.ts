@@ -1,4 +1,5 @@
-import { groupedBy, largest, middleOf, type Placement, type Point, type Sketch, type Way } from "./geometry.js";
+import { groupedBy } from "../grouped-by.js";
+import { largest, middleOf, type Placement, type Point, type Sketch, type Way } from "./geometry.js";
 import { lanesOf } from "./lanes.js";
 
 const PORT_GAP = 14;

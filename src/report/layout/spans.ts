@@ -1,5 +1,6 @@
+import { groupedBy } from "../grouped-by.js";
 import { depthsOf } from "./depths.js";
-import { groupedBy, largest, type Sketch } from "./geometry.js";
+import { largest, type Sketch } from "./geometry.js";
 
 const MOST_LEVELS = 4;
 

@@ -2,6 +2,7 @@
 import { describeType, type Schema } from "../../../dsl/columns/column-type.js";
 import type { StepId } from "../../../runtime/plan/plan.js";
 import type { FlowResult } from "../../run/report.js";
+import { groupedBy } from "../grouped-by.js";
 import { columnsRead, type Origin, type Origins } from "./column-origins.js";
 import type { InputField, LineageDataset, LineageName } from "./event.js";
 import { facet } from "./facets.js";
@@ -29,15 +30,9 @@ export function datasetsOf(places: readonly Place[], written?: Written) {
 
 const keyOf = ({ namespace, name }: LineageName) => JSON.stringify([namespace, name]);
 
-function grouped<Item>(items: readonly Item[], keyOfItem: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOfItem(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(item);
-  }
-  return [...groups.values()];
-}
+const grouped = <Item>(items: readonly Item[], keyOfItem: (item: Item) => string) => [
+  ...groupedBy(items, keyOfItem).values(),
+];
 
 function columnsOf(group: readonly Place[]): Schema {
   const all = group.flatMap(({ step }) => step.behavior.stores ?? columnsRead(step));

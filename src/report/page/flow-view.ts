@@ -1,9 +1,10 @@
 import type { FlowDescription, StepDescription } from "../../../compiler/explain/description.js";
 import { counted } from "../../../dsl/wording.js";
 import { bytesText, dotted, rowsText } from "../figures.js";
-import { cacheText, type FlowPath, pathsOf, stepTitle } from "../flow-paths.js";
+import { cacheText, type FlowPath, pathsOf, pathText, stepTitle } from "../flow-paths.js";
+import { groupedBy } from "../grouped-by.js";
 import { labelOf } from "../labels.js";
-import { groupedBy, largest } from "../layout/geometry.js";
+import { largest } from "../layout/geometry.js";
 import { layOut } from "../layout/lay-out.js";
 import { type Arrow, drawArrows, labelSize } from "./arrow.js";
 import { CARD_HEIGHT, type Card, cardWidth, drawCard } from "./card.js";
@@ -63,11 +64,11 @@ export function flowView(flow: FlowDescription, { id, title, failed, store }: Fl
       ...steps.map((step) => stepItem(step, flow, id, store)),
       ...segments.map((segment) => segmentItem(segment, members.get(segment.number)?.length ?? 0, id)),
     ],
-    links: paths.map(({ from, output, to, branch, isReference, rows }) => ({
-      from: stepId(id, from),
-      table: tableIndex(flow, from, output),
-      to: stepId(id, to),
-      text: dotted(branch, isReference && "reference", rows !== undefined && rowsText(rows)),
+    links: paths.map((path) => ({
+      from: stepId(id, path.from),
+      table: tableIndex(flow, path.from, path.output),
+      to: stepId(id, path.to),
+      text: pathText(path),
     })),
   };
 }

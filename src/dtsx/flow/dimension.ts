@@ -1,14 +1,11 @@
-// The Slowly Changing Dimension, and the CDC source and splitter.
+// The Slowly Changing Dimension component.
 import { unmapped } from "../findings.js";
-import type { Xml } from "../read/xml.js";
-import { captureOf, tableOfSource } from "../tasks/change-capture.js";
 import { columnText } from "../values/formula.js";
+import { SQL_SERVER_COLLATION } from "../values/locales.js";
 import { bracketed, statementOf } from "../values/statement.js";
-import { BOOLEAN, columnCode, INTEGER, isText, TEXT, typeOfColumn, unbounded } from "../values/types.js";
+import { BOOLEAN, columnCode, INTEGER, isText, unbounded } from "../values/types.js";
 import { call, member } from "../write/code.js";
-import { columnOf, lineageIn, type Part } from "./part.js";
-import { declarationOf } from "./sources.js";
-import { type Column, Stream } from "./stream.js";
+import type { Part } from "./part.js";
 
 /** By ColumnType. */
 const ROLES = [undefined, "key", "type1", "type2", "fixed"] as const;
@@ -23,25 +20,15 @@ const OUTPUTS = {
 };
 const DETECT = 1;
 const CURRENT = "is current";
-const MODES = ["all", "allWithOldValues", "net", "netWithMask", "netWithMerge"];
-const [OPERATION, POSITION] = ["__$operation", "__$start_lsn"];
-const OPERATION_NUMBER =
-  'change_operation == "delete" ? 1 : change_operation == "insert" ? 2 : change_operation == "before" ? 3 : change_operation == "update" ? 4 : 5';
 
 export function dimension(part: Part): void {
   const { element, scope } = part;
   if (element.number("IncomingRowChangeType", DETECT) !== DETECT) unmapped("It is set not to detect changes.");
   const typed = part.inputColumns.flatMap((column) => {
     const role = ROLES[column.number("ColumnType")];
-    return role
-      ? [
-          {
-            role,
-            from: part.source(column),
-            name: part.externalOf(column, part.port)?.name ?? part.source(column).name,
-          },
-        ]
-      : [];
+    if (role === undefined) return [];
+    const from = part.source(column);
+    return { role, from, name: part.externalOf(column, part.port)?.name ?? from.name };
   });
   // The router compares columns of one name.
   let input = part.input;
@@ -78,7 +65,7 @@ export function dimension(part: Part): void {
       .step("slowlyChangingDimension", call(member(part.connection.database(), "query"), query, declared), {
         ...options,
         current: options.type2 && { column: CURRENT, yes: 1, no: 0 },
-        keyCollation: hasTextKey ? { ignoreCase: true, ignoreTrailingSpaces: true } : undefined,
+        keyCollation: hasTextKey ? SQL_SERVER_COLLATION : undefined,
         name: part.name,
       }),
   );
@@ -100,66 +87,5 @@ export function dimension(part: Part): void {
     const stream = more ? own.step("unionAll", more.code) : own;
     const output = part.outputs.find((each) => each.name.startsWith(word)) ?? part.outputs[place];
     part.give(output, failure ? stream.failing(failure) : stream);
-  }
-}
-
-export function changeSource(part: Part): void {
-  const { element, scope } = part;
-  const capture = captureOf(element.get("StateVariable") ?? "", scope);
-  const isOwn = (column: Xml) => !column.name.startsWith("__$");
-  const own = part.outputColumns.filter(isOwn).map((saved) => ({ saved, name: saved.name, type: typeOfColumn(saved) }));
-  const saved = element.get("CdcProcessingMode") ?? "0";
-  const mode =
-    MODES[Number(saved)] ??
-    MODES.find((name) => name.toLowerCase() === saved.replace("Update", "").toLowerCase()) ??
-    unmapped(`Its mode ${saved} is unknown.`);
-  part.passOver("ReprocessingIndicator");
-  const masks = mode === "netWithMask" ? own.map(({ name }) => `${name}_changed`) : [];
-  const names = [
-    ...own.map(({ name }) => name),
-    ...masks,
-    "change_operation",
-    "change_position",
-    "change_time",
-    "change_reprocessing",
-  ];
-  let stream = new Stream(
-    call("source", call(member(capture, "changes"), tableOfSource(element), declarationOf(own), { mode })),
-    names,
-  ).step("named", part.name);
-  const columns = part.outputColumns.flatMap((column): [string, Column][] => {
-    const mask = /^__\$(.*?)__?Changed$/.exec(column.name)?.[1];
-    if (isOwn(column)) return [columnOf(column)];
-    if (mask !== undefined && masks.includes(`${mask}_changed`)) return [columnOf(column, `${mask}_changed`)];
-    if (/reprocessing|initial_processing/.test(column.name)) return [columnOf(column, "change_reprocessing")];
-    if (column.name === POSITION) {
-      stream = stream
-        .adding(POSITION, "derive", POSITION, columnCode(TEXT), call("expr", "SUBSTRING(change_position, 3, 20)"))
-        .step("convert", POSITION, columnCode({ name: "BYTES" }), { format: "DT_BYTES" });
-      return [columnOf(column)];
-    }
-    if (column.name !== OPERATION) return [];
-    stream = stream.adding(OPERATION, "derive", OPERATION, columnCode(INTEGER), call("expr", OPERATION_NUMBER));
-    return [columnOf(column)];
-  });
-  part.give(part.output, stream.knowing(columns));
-}
-
-export function changeSplitter(part: Part): void {
-  const operation = columnText(
-    (part.input.byName(OPERATION) ?? unmapped(`Its input has no column ${OPERATION}.`)).name,
-  );
-  const bySavedName = new Map(
-    Array.from(part.input.columns, ([id, column]) => [part.pipeline.savedNames.get(id), column]),
-  );
-  const cases = { deletes: call("expr", `${operation} == 1`), inserts: call("expr", `${operation} == 2`) };
-  const split = part.hold(part.input.step("conditionalSplit", cases, { name: part.name }));
-  for (const [word, name] of Object.entries({ Insert: "inserts", Update: "otherwise", Delete: "deletes" })) {
-    const output = part.outputs.find((each) => each.name.startsWith(word));
-    const copies = (output?.all("outputColumn") ?? []).flatMap((column) => {
-      const from = bySavedName.get(column.name);
-      return from ? [[lineageIn(column), from] as const] : [];
-    });
-    part.give(output, part.input.asOutputOf(split, name).knowing(copies));
   }
 }
