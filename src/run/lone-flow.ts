@@ -6,9 +6,9 @@ import type { DataFlow } from "../../dsl/flow/data-flow.js";
 import { carryOut, type FlowJob, type Overseer } from "./flow-job.js";
 import { resolverOf, swapsOf } from "./inputs.js";
 import type { RunOptions } from "./options.js";
-import type { Watching } from "./oversight.js";
 import { pathsOf, recover } from "./recover.js";
 import { type FlowResult, type RunReport, reportOf } from "./report.js";
+import type { Watching } from "./watching.js";
 import { withPlan } from "./with-plan.js";
 
 /** Checks a flow, and gives it its values. */

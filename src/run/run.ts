@@ -9,8 +9,9 @@ import { linkedTo } from "../../runtime/workflow/limits.js";
 import { asGuest } from "./guest.js";
 import { jobOf, runLoneFlow } from "./lone-flow.js";
 import { type RunOptions, tuningOf, type WorkflowOptions } from "./options.js";
-import { oversightOf, type Watching } from "./oversight.js";
+import { oversightOf } from "./oversight.js";
 import type { RunReport } from "./report.js";
+import type { Watching } from "./watching.js";
 import { WorkflowError, type WorkflowReport } from "./workflow/workflow-report.js";
 
 /**

@@ -4,7 +4,7 @@ import type { Task } from "../../dsl/workflow/task.js";
 import { invalidOption } from "../../runtime/values/invalid-option.js";
 import type { FlowJob, PlannedFlow } from "../run/flow-job.js";
 import type { RunOptions } from "../run/options.js";
-import type { Oversight } from "../run/oversight.js";
+import type { Oversight } from "../run/watching.js";
 import { Cluster } from "./cluster.js";
 import { whyAlwaysHere, whyHereNow } from "./errands/confinement.js";
 import type { ErrandPlan } from "./errands/errand-settings.js";

@@ -7,7 +7,7 @@ import type { Task } from "../../../dsl/workflow/task.js";
 import type { Bindings } from "../../../runtime/execution/flow-run.js";
 import type { Secrets } from "../../../runtime/values/secrets.js";
 import type { Overseer } from "../../run/flow-job.js";
-import type { Oversight, Watching } from "../../run/oversight.js";
+import type { Oversight, Watching } from "../../run/watching.js";
 import { originsOfStored } from "./column-origins.js";
 import { datasetsOf, type Written } from "./datasets.js";
 import { Delivery } from "./delivery.js";

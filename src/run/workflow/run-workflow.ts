@@ -20,7 +20,7 @@ import { Turns } from "../../../runtime/workflow/turns.js";
 import type { Inputs } from "../../../runtime/workflow/values/inputs.js";
 import { Scope } from "../../../runtime/workflow/values/scope.js";
 import type { WorkflowOptions } from "../options.js";
-import type { Oversight, Watching } from "../oversight.js";
+import type { Oversight, Watching } from "../watching.js";
 import { checkWorkflow } from "./check-workflow.js";
 import { EventStream } from "./event-stream.js";
 import { fingerprintOf } from "./fingerprint.js";
