@@ -2,7 +2,7 @@ import { didYouMean } from "../../dsl/did-you-mean.js";
 import { printable } from "../../dsl/wording.js";
 import type { RunOptions } from "../run/options.js";
 import type { Command, HelpTopic, PipelineCommand } from "./commands.js";
-import { type Flags, pairsOf, parseFlags, refuseFlags, wholeNumber } from "./flags.js";
+import { type Flags, pairsOf, parseFlags, refuseOtherFlags, wholeNumber } from "./flags.js";
 import { usageError } from "./usage.js";
 
 const INPUT_FLAGS = ["param", "params", "connection", "map-path", "threads", "memory-limit"];
@@ -48,7 +48,7 @@ export function parseCommand(args: string[]): Command {
         "The command import takes one path, and --out.",
         "Write rowfuse import Load.dtsx --out src/etl.",
       );
-    refuseFlags(name, values, (flag) => !IMPORT_FLAGS.includes(flag));
+    refuseOtherFlags(name, values, IMPORT_FLAGS);
     return { name, path: file, out: values.out, json: values.json, overwrite: values.overwrite };
   }
   if (!Object.hasOwn(FLAGS_OF_COMMAND, name)) {
@@ -70,7 +70,7 @@ function topicOf(name: string | undefined): HelpTopic | undefined {
 }
 
 function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values: Flags): PipelineCommand {
-  refuseFlags(name, values, (flag) => !FLAGS_OF_COMMAND[name].includes(flag));
+  refuseOtherFlags(name, values, FLAGS_OF_COMMAND[name]);
   for (const flag of ["memory-limit", "job-size"] as const)
     if (/^[\d.]+$/.test(values[flag] ?? "")) throw usageError(`--${flag} needs a unit.`, `Write ${values[flag]}MB.`);
   if (values["no-checkpoint"] && values.checkpoint !== undefined)
@@ -96,10 +96,8 @@ function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values
   const { params: paramsFiles, fixed, restart, json, log, lineage, quiet } = values;
   const checkpoint = values["no-checkpoint"] ? (false as const) : values.checkpoint;
   const workflowOptions = { fixed, restart, checkpoint, concurrency: wholeNumber("concurrency", values.concurrency) };
-  const [connections, shown] = [
-    pairsOf("connection", values.connection),
-    quiet ? (["warning", "error"] as const) : undefined,
-  ];
+  const connections = pairsOf("connection", values.connection);
+  const shown = quiet ? (["warning", "error"] as const) : undefined;
   const own = {
     explanation: explanationOf(name === "explain" ? values : {}),
     preview: previewOf(values),
@@ -112,8 +110,9 @@ function parsePipeline(name: keyof typeof FLAGS_OF_COMMAND, file: string, values
 /** A password on the command line is there for every user of the machine to see. */
 function redisOf(given: string | undefined): string | undefined {
   if (!given?.startsWith("env:")) return given;
-  const url = process.env[given.slice("env:".length)];
-  if (url === undefined) throw usageError(`The environment variable ${given.slice("env:".length)} is not set.`);
+  const variable = given.slice("env:".length);
+  const url = process.env[variable];
+  if (url === undefined) throw usageError(`The environment variable ${variable} is not set.`);
   return url;
 }
 
@@ -139,19 +138,16 @@ function benchOf({ task, allow, runs, plan, save, baseline, threshold }: Flags):
 
 function parseInfer([kind, connection, ...extra]: string[], values: Flags): Command {
   if (kind !== undefined && connection === undefined && (values.table ?? values.query) === undefined) {
-    refuseFlags("infer", values, (flag) => !FILE_FLAGS.includes(flag));
+    refuseOtherFlags("infer", values, FILE_FLAGS);
     const { delimiter, encoding, sheet, row } = values;
     const header = values["no-header"] ? false : undefined;
-    const [skipRows, skipFooter] = [values["skip-rows"], values["skip-footer"]].map((count) =>
-      count === undefined ? count : Number(count),
-    );
     const xsd = values["no-xsd"] ? (false as const) : values.xsd;
     const request = {
       delimiter: delimiter?.replace("\\t", "\t"),
       header,
       encoding,
-      skipRows,
-      skipFooter,
+      skipRows: wholeNumber("skip-rows", values["skip-rows"]),
+      skipFooter: wholeNumber("skip-footer", values["skip-footer"]),
       sheet,
       row,
       xsd,
@@ -163,7 +159,7 @@ function parseInfer([kind, connection, ...extra]: string[], values: Flags): Comm
     const example = "Write rowfuse infer postgres env:DATABASE_URL --table orders.";
     throw usageError(`The command infer takes a file, or one of ${DIALECTS.join(", ")}, then a connection.`, example);
   }
-  refuseFlags("infer", values, (flag) => !DATABASE_FLAGS.includes(flag));
+  refuseOtherFlags("infer", values, DATABASE_FLAGS);
   const { table, query } = values;
   if ((table === undefined) === (query === undefined)) throw usageError("The command infer takes --table or --query.");
   return { name: "infer", dialect, connection, subject: table === undefined ? { query: query as string } : { table } };

@@ -63,12 +63,13 @@ const FLAGS = {
 export type Flags = ReturnType<typeof parseFlags>["values"];
 
 export function wholeNumber(flag: string, text: string | undefined): number | undefined {
-  if (text === undefined || /^\d+$/.test(text)) return text === undefined ? text : Number(text);
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text)) return Number(text);
   throw usageError(`--${flag} takes a whole number, not ${JSON.stringify(text)}.`);
 }
 
-export function refuseFlags(command: string, values: object, isForeign: (flag: string) => boolean): void {
-  const foreign = Object.keys(values).find(isForeign);
+export function refuseOtherFlags(command: string, values: Flags, own: readonly string[]): void {
+  const foreign = Object.keys(values).find((flag) => !own.includes(flag));
   if (foreign !== undefined) throw usageError(`The command ${command} has no option --${foreign}.`);
 }
 

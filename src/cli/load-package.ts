@@ -16,8 +16,6 @@ import { Adjuster, type PackageChanges, warn } from "./package-changes.js";
 import { unfinishedPackage } from "./unfinished-package.js";
 import { usageError } from "./usage.js";
 
-export type { PropertySetting } from "./package-changes.js";
-
 interface Package extends Pipeline {
   readonly root: Xml;
   /** Throws an error of its run, in words that fit a package. */

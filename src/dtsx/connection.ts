@@ -92,11 +92,11 @@ export class Connection {
           )
         : undefined;
       const declared = new Map(columns.map((column) => [column.name, columnCode(typeOfColumn(column))]));
-      return call("cache", declared, { on: this.cacheKey, duplicates: "first", matchNulls: true, file });
+      return call("cache", declared, { on: this.#cacheKey, duplicates: "first", matchNulls: true, file });
     });
   }
 
-  get cacheKey(): string[] {
+  get #cacheKey(): string[] {
     const keys = this.element.data.all("CacheColumn").filter((column) => column.number("IndexPosition") > 0);
     return keys
       .sort((one, other) => one.number("IndexPosition") - other.number("IndexPosition"))

@@ -9,7 +9,8 @@ import { inputsOf } from "../../run/inputs.js";
 import { examine } from "../../run/workflow/examine.js";
 import { refuseUnready } from "../../run/workflow/readiness.js";
 import type { WorkflowReport } from "../../run/workflow/workflow-report.js";
-import { loadPackage, type PropertySetting } from "../load-package.js";
+import { loadPackage } from "../load-package.js";
+import type { PropertySetting } from "../package-changes.js";
 import { runCommand } from "../run-command.js";
 import { usageError } from "../usage.js";
 import { asksForHelp, type Given, HELP, type Option, pairOf, parseOptions, unquoted } from "./options.js";
@@ -107,14 +108,8 @@ async function settingsOf(option: Option, value: string, local: (path: string) =
   const [, namespace = "$Package::", name] = /^(\$\w+::)?(.*?)(?:\(\w+\))?$/s.exec(typed) as RegExpExecArray;
   const [, connection, property] = /^CM\.(.*)\.(\w+)$/s.exec(name) ?? [];
   if (namespace === "$ServerOption::") return [];
-  return [
-    [
-      connection
-        ? `\\Package.Connections[${connection}].${property}`
-        : `\\Package.Variables[${namespace}${name}].Value`,
-      text,
-    ],
-  ];
+  const path = connection ? `Connections[${connection}].${property}` : `Variables[${namespace}${name}].Value`;
+  return [[`\\Package.${path}`, text]];
 }
 
 function eventsOf(level: string): WorkflowEvent["type"][] {
