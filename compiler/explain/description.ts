@@ -128,7 +128,7 @@ export interface StepDescription {
   readonly run?: RowCounts;
 }
 
-export interface InputDescription {
+interface InputDescription {
   /** The `id` of a step, and the `name` of one of its outputs. */
   readonly step: number;
   readonly output: string;
@@ -136,7 +136,7 @@ export interface InputDescription {
   readonly isReference: boolean;
 }
 
-export interface OutputDescription {
+interface OutputDescription {
   /** `main`, `errors`, `noMatch`, `unselected`, `table`, or the name of a branch. */
   readonly name: string;
   readonly isError: boolean;

@@ -45,7 +45,7 @@ export function explainSpread(
     `Data flow ${JSON.stringify(plan.name)}, distributed`,
     ...legs.flatMap((leg, index) => [
       "",
-      `Stage ${index + 1}${leg.needs.length > 0 ? `, after ${listed([...new Set(leg.needs)].sort((one, other) => one - other).map((need) => String(need + 1)))}` : ""}: ${inputOf(leg)}`,
+      `Stage ${index + 1}${afterWhich(leg)}: ${inputOf(leg)}`,
       ...runs(namesIn(leg.stages).filter((name) => !written.includes(name))),
       ...leg.stages.flatMap(leaves),
     ]),
@@ -57,4 +57,9 @@ export function explainSpread(
     ...confined.map(({ step, reason }) => `  ${graph.steps[step].name}: ${reason}`),
   ];
   return `${lines.map(printable).join("\n")}\n`;
+}
+
+function afterWhich({ needs }: Leg): string {
+  const numbers = [...new Set(needs)].sort((one, other) => one - other).map((need) => String(need + 1));
+  return numbers.length > 0 ? `, after ${listed(numbers)}` : "";
 }

@@ -67,10 +67,6 @@ export function explainPlan({ graph, plan }: Compiled, options: { readonly code:
   return `${[...lines.map(printable), ...listings].join("\n").trimEnd()}\n`;
 }
 
-function operatorTitle({ name, role }: Step): string {
-  return `Operator "${role === undefined ? "" : `${role} `}${name}"`;
-}
-
-function titleOf({ role, name, behavior }: Step): string {
-  return `${role === undefined ? "" : `${role} `}${name} [${behavior.blocking}]`;
-}
+const nameOf = ({ name, role }: Step) => (role === undefined ? name : `${role} ${name}`);
+const operatorTitle = (step: Step) => `Operator "${nameOf(step)}"`;
+const titleOf = (step: Step) => `${nameOf(step)} [${step.behavior.blocking}]`;

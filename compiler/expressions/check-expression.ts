@@ -10,7 +10,7 @@ import { binary, conditional, unary } from "./operators.js";
 import { parse, type Syntax } from "./parser.js";
 import { literal, TEXT, type Term } from "./term.js";
 
-export interface Surroundings {
+interface Surroundings {
   readonly columns: Schema;
   /** The variables by name. A template's values are added to them, under keys of their own. */
   readonly variables: Record<string, unknown>;

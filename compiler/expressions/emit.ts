@@ -12,7 +12,7 @@ export interface Emitted {
   readonly isNull?: Code;
 }
 
-export interface RowHost extends Host {
+interface RowHost extends Host {
   column(name: string): Emitted;
   sameText(name: string, text: string): Emitted;
 }

@@ -5,6 +5,7 @@ import {
   describeDataType,
   familyOf,
   isExact,
+  isInteger,
   isNumber,
   isTemporal,
   isUnsigned,
@@ -37,8 +38,6 @@ const SYMBOLS = {
 };
 
 type Comparison = "==" | "!=" | "<" | ">" | "<=" | ">=";
-
-export const isInteger = (type: DataType): boolean => familyOf(type) === "integer";
 
 /** Refuses an operand whose type does not pass a test. */
 export function need(

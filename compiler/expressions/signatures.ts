@@ -1,6 +1,5 @@
-import { type DataType, familyOf, isNumber, isTemporal } from "../../runtime/expressions/data-types.js";
+import { type DataType, familyOf, isInteger, isNumber, isTemporal } from "../../runtime/expressions/data-types.js";
 import type { Place } from "./expression-error.js";
-import { isInteger } from "./operators.js";
 import type { Term } from "./term.js";
 
 /** What an argument may be. */

@@ -1,10 +1,11 @@
 import type { Schema } from "../../dsl/columns/column-type.js";
 import type { ReferenceUse, StepNode } from "../../dsl/steps/nodes.js";
 import type { StepId } from "../../runtime/plan/plan.js";
-import type { TableKey } from "../steps/table.js";
 import { type Behavior, type Edge, edgeKey, namesOf, type Step } from "./graph.js";
-import { type Order, orderAfter } from "./order.js";
+import type { Order } from "./order.js";
+import { orderAfter } from "./order-after.js";
 import type { StepCheck } from "./step-check.js";
+import type { TableKey } from "./table-key.js";
 
 /** The rows of one output, as the steps that read it see them. */
 export interface Stream {

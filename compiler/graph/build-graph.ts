@@ -1,10 +1,11 @@
 import { SIDE_OUTPUTS } from "../../dsl/flow/step-node.js";
 import { branchName, type Link, type StepNode } from "../../dsl/steps/nodes.js";
-import { describeStep, labelOf } from "../steps/registry.js";
+import { describeStep } from "../steps/registry.js";
 import { Assembly, type Stream, type Streams } from "./assembly.js";
 import type { Graph, Step } from "./graph.js";
 import { isSameReference, isSharedReference } from "./same-reference.js";
 import { StepCheck } from "./step-check.js";
+import { labelOf } from "./step-label.js";
 
 interface Built {
   readonly check: StepCheck;

@@ -22,8 +22,8 @@ import type { SegmentBuilder } from "../codegen/segment-builder.js";
 import type { ColumnOrigin } from "../explain/description.js";
 import type { CheckedExpression } from "../expressions/as-callback.js";
 import type { Recipe } from "../recipes/recipe.js";
-import type { TableKey } from "../steps/table.js";
 import type { Order } from "./order.js";
+import type { TableKey } from "./table-key.js";
 
 /** One output of one step. */
 export interface Edge {
@@ -43,7 +43,7 @@ export interface Callback {
 }
 
 /** Passes may rely on these and on nothing else about what a step does. */
-export interface Effects {
+interface Effects {
   /** It can fail the run or reject a row. */
   readonly canFail?: boolean;
   /** It does something beyond its outputs. */
@@ -69,9 +69,9 @@ export interface EmitContext {
   toOperator(channel?: number): Code;
 }
 
-export type OperatorPlan = { [Kind in OperatorKind]: { kind: Kind; settings: OperatorSettings[Kind] } }[OperatorKind];
+type OperatorPlan = { [Kind in OperatorKind]: { kind: Kind; settings: OperatorSettings[Kind] } }[OperatorKind];
 
-export interface OperatorContext {
+interface OperatorContext {
   readonly step: Step;
   /** The batches that leave by an output. */
   layoutOf(port: string): RecordLayout;
@@ -173,7 +173,7 @@ export interface Caching {
   fetching(cacheBytes: number, keysAtATime: number): Behavior;
 }
 
-export interface CallPlan {
+interface CallPlan {
   /** Why the callback must run on the calling thread, if it must. */
   readonly closureReason?: string;
   readonly cache?: { readonly results: boolean; readonly strings: boolean; readonly capacity: number };
@@ -181,7 +181,7 @@ export interface CallPlan {
   readonly recipe?: Recipe;
 }
 
-export type HelperKind = "table" | "unmatched" | "orderCheck" | "align" | "sorted" | "tap";
+type HelperKind = "table" | "unmatched" | "orderCheck" | "align" | "sorted" | "tap";
 
 /** A step in the graph. The fields after `behavior` are what facts and passes change. */
 export interface Step {

@@ -1,6 +1,5 @@
 // What the compiler knows of the order of rows. It follows from the steps as written, so tuning cannot change it.
 import type { Collation } from "../../dsl/steps/collation.js";
-import type { Behavior } from "./graph.js";
 
 export interface OrderKey {
   readonly name: string;
@@ -25,13 +24,4 @@ export function surviving(order: Order, nameOf: (name: string) => string | undef
   const keys = order.map((key) => ({ ...key, name: nameOf(key.name) }));
   const lost = keys.findIndex(({ name }) => name === undefined);
   return (lost < 0 ? keys : keys.slice(0, lost)) as Order;
-}
-
-/** The order of one of a step's outputs, given its first input's. */
-export function orderAfter({ order, changes, projection, outputs }: Behavior, port: string, input: Order): Order {
-  if (order !== undefined) return order;
-  if (projection !== undefined)
-    return surviving(input, (name) => [...projection].find(([, from]) => from === name)?.[0]);
-  const isKept = (name: string) => !changes?.includes(name) && outputs[port].some((column) => column.name === name);
-  return changes === undefined ? [] : surviving(input, (name) => (isKept(name) ? name : undefined));
 }

@@ -69,9 +69,14 @@ export class StepCheck {
     return this.fail("invalid_argument", `Expected a name, not ${showValue(name)}.`, hint);
   }
 
-  /** Refuses a schema that has no columns, or one name twice. */
+  /** Like `unique`, and refuses a schema that has no columns. */
   distinct(schema: Schema): Schema {
     if (schema.length === 0) this.fail("no_columns", "There would be no columns.", "Keep at least one.");
+    return this.unique(schema);
+  }
+
+  /** Refuses one name twice. */
+  unique<Columns extends Schema>(schema: Columns): Columns {
     const seen = new Set<string>();
     for (const { name } of schema) {
       if (seen.has(name))
@@ -109,6 +114,10 @@ export class StepCheck {
     }
   }
 
+  refuseOption(option: string, given: unknown, hint: string): never {
+    return this.fail("invalid_option", `The option ${option} cannot be ${showValue(given)}.`, hint);
+  }
+
   /** An option that is one of a few values. The first is the default. */
   choice<const Choice>(
     option: string,
@@ -120,15 +129,16 @@ export class StepCheck {
     return this.fail("invalid_option", `The option ${option} cannot be ${showValue(given)} here.`, hint);
   }
 
+  /** An option that is true or false, and false by default. */
+  flag(option: string, given: unknown = this.#node.options[option]): boolean {
+    return this.choice(option, [false, true], given);
+  }
+
   /** An option that is a number of things, if it is given. */
   count(option: string, least: number, given: unknown = this.#node.options[option]): number | undefined {
     if (given === undefined || (Number.isSafeInteger(given) && (given as number) >= least))
       return given as number | undefined;
-    return this.fail(
-      "invalid_option",
-      `The option ${option} cannot be ${showValue(given)}.`,
-      `Give a whole number from ${least} up.`,
-    );
+    return this.refuseOption(option, given, `Give a whole number from ${least} up.`);
   }
 
   /** Refuses to add a column that the flow has. */
@@ -140,6 +150,11 @@ export class StepCheck {
 
   onError(): OnError {
     return this.choice("onError", ["fail", "redirect", "null"]);
+  }
+
+  /** The `onError` of a step that has no column to put a null in. */
+  failOrRedirect(): "fail" | "redirect" {
+    return this.choice("onError", ["fail", "redirect"]);
   }
 
   /** The entries of an object or a list of pairs, in the order they were written. */

@@ -4,8 +4,10 @@
 //   after:  read it → hold its rows as they come → merge join
 //
 // The step stays, and still blocks, so that phases and unions do not depend on what is in a file.
+
 import { edgeKey } from "../graph/graph.js";
-import { type Order, orderAfter, satisfies } from "../graph/order.js";
+import { type Order, satisfies } from "../graph/order.js";
+import { orderAfter } from "../graph/order-after.js";
 import type { Pass } from "./pass.js";
 
 export const useStoredOrder: Pass = ({ steps }, draft) => {

@@ -6,7 +6,7 @@ export const isOrigin = ({ kind, behavior }: Step): boolean =>
   kind === "source" ||
   (behavior.blocking === "blocking" && Object.keys(behavior.outputs).some((port) => port !== "table"));
 
-export interface Origins {
+interface Origins {
   /** For each step, the origins of the rows that it takes, in order. */
   readonly into: readonly (readonly StepId[])[];
   on(edge: Edge): readonly StepId[];

@@ -1,7 +1,7 @@
 import type { NodeOf } from "../../dsl/steps/nodes.js";
-import { SOURCE_ERROR_COLUMNS } from "../../runtime/batch/error-columns.js";
 import { showValue } from "../../runtime/values/problem.js";
 import { type Behavior, namesOf } from "../graph/graph.js";
+import { plainColumns, withSourceRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 
 /** The function takes a whole table, so the step is an operator with no generated code, and its rows are new ones. */
@@ -13,17 +13,17 @@ export function describeArquero(node: NodeOf<"arquero">, check: StepCheck): Beha
   }
   const onError = check.onError();
   const columns = check.declaredColumns(node.columns, onError);
-  const schema = check.distinct(columns.map(({ name, type }) => ({ name, type })));
+  const schema = check.distinct(plainColumns(columns));
   const reads = namesOf(check.input);
   // Arquero keeps its columns as the properties of plain objects.
   if ([...reads, ...namesOf(schema)].includes("__proto__")) {
     check.fail("invalid_argument", 'Arquero cannot hold a column named "__proto__".', "Rename it.", "__proto__");
   }
-  const redirects = onError === "redirect" || columns.some((column) => column.onError === "redirect");
+  const outputs = withSourceRejects({ main: schema }, onError, columns);
   const callback = check.hook("The function", node.callback);
 
   return {
-    outputs: redirects ? { main: schema, errors: SOURCE_ERROR_COLUMNS } : { main: schema },
+    outputs,
     blocking: "blocking",
     effects: { canFail: true },
     callbacks: [{ ...callback, analysis: { ...callback.analysis, reads } }],
@@ -36,7 +36,7 @@ export function describeArquero(node: NodeOf<"arquero">, check: StepCheck): Beha
         reads,
         columns,
         output: layoutOf("main"),
-        rejects: redirects ? layoutOf("errors") : undefined,
+        rejects: outputs.errors && layoutOf("errors"),
       },
     }),
   };

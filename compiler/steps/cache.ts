@@ -3,8 +3,9 @@ import type { GivenOptions, NodeOf } from "../../dsl/steps/nodes.js";
 import type { Assembly, Streams } from "../graph/assembly.js";
 import { nullable } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
+import type { TableKey } from "../graph/table-key.js";
 import { checkCollation } from "./key-options.js";
-import { type TableKey, tableBehavior } from "./table.js";
+import { tableBehavior } from "./table.js";
 
 /** What a lookup says of its key, unless its reference is a cache, which has said it. */
 export const KEY_OPTIONS = ["duplicates", "matchNulls", "collation"];
@@ -13,7 +14,7 @@ export function checkTableKey(columns: Schema, options: GivenOptions, check: Ste
   return {
     columns,
     collation: checkCollation(options.collation, check),
-    matchNulls: check.choice("matchNulls", [false, true]),
+    matchNulls: check.flag("matchNulls"),
     duplicates: check.choice("duplicates", ["error", "first"]),
   };
 }

@@ -12,9 +12,9 @@ import type { StepCheck } from "../graph/step-check.js";
 import { computedFrom, computedNull, computedVariable } from "../scalars/computed.js";
 import { decoded } from "../scalars/scalar-table.js";
 
-export type OnTruncation = OnError | "cut" | "round";
+type OnTruncation = OnError | "cut" | "round";
 
-export interface ColumnChange {
+interface ColumnChange {
   readonly source: Column;
   readonly result: Column;
   readonly onError: OnError;
@@ -41,11 +41,7 @@ export function resultType(type: ColumnType, source: Column, modes: readonly OnT
 export function textOption(option: string, options: GivenOptions, example: string, check: StepCheck) {
   const given = options[option];
   if (given === undefined || typeof given === "string") return given;
-  return check.fail(
-    "invalid_option",
-    `The option ${option} cannot be ${showValue(given)}.`,
-    `Give text such as "${example}".`,
-  );
+  return check.refuseOption(option, given, `Give text such as "${example}".`);
 }
 
 export function describeChange(change: ColumnChange, check: StepCheck): Behavior {

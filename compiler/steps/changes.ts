@@ -25,7 +25,7 @@ export function checkOperationColumn(check: StepCheck): void {
     check.fail("type_mismatch", `The column ${CHANGE_OPERATION} is ${describeType(type)}.`, hint, CHANGE_OPERATION);
 }
 
-export interface Operation {
+interface Operation {
   is(...operations: readonly ChangeOperation[]): Code;
   /** The rows whose operation is one of these, or is unknown if that is asked for. */
   among(operations: readonly ChangeOperation[], orUnknown?: boolean): Row;
@@ -61,7 +61,7 @@ export function emitOperation(segment: SegmentBuilder, input: Row): Operation {
 export function describeSplitChanges(_: NodeOf<"splitChanges">, check: StepCheck): Behavior {
   check.options(["onError", "name"]);
   checkOperationColumn(check);
-  const onError = check.choice("onError", ["fail", "redirect"]);
+  const onError = check.failOrRedirect();
   const ports = CHANGE_OUTPUTS.map(branchPort);
   return {
     outputs: withRejects(Object.fromEntries(ports.map((port) => [port, check.input])), check, [onError]),

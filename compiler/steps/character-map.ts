@@ -85,5 +85,5 @@ function checkLength(length: unknown, check: StepCheck): number | undefined {
   if (length === Infinity) return undefined;
   if (typeof length === "number" && Number.isSafeInteger(length) && length >= 1) return length;
   const hint = "Give a whole number from 1 up, or Infinity for no limit.";
-  return check.fail("invalid_option", `The option length cannot be ${showValue(length)}.`, hint);
+  return check.refuseOption("length", length, hint);
 }

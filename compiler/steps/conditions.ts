@@ -37,7 +37,7 @@ function routing(
   callbacks: Callback[],
   rest: string | undefined,
 ): Behavior {
-  const onError = check.choice("onError", ["fail", "redirect"]);
+  const onError = check.failOrRedirect();
   const allPorts = rest === undefined ? ports : [...ports, rest];
   return {
     outputs: withRejects(Object.fromEntries(allPorts.map((port) => [port, check.input])), check, [onError]),

@@ -2,7 +2,6 @@ import type { GivenOptions, NodeOf } from "../../dsl/steps/nodes.js";
 import { readOffset } from "../../dsl/values/iso-read.js";
 import { conversionOf } from "../../runtime/conversions/conversion.js";
 import type { ConversionPlan } from "../../runtime/conversions/conversion-plan.js";
-import { showValue } from "../../runtime/values/problem.js";
 import { code, data } from "../codegen/code.js";
 import type { Behavior, EmitContext } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
@@ -38,7 +37,7 @@ function offsetOption(options: GivenOptions, check: StepCheck): number | undefin
   const minutes = text === undefined ? undefined : readOffset(text, 0);
   if (!Number.isNaN(minutes)) return minutes;
   const hint = 'Give "Z", or a fixed offset from "-14:00" to "+14:00".';
-  return check.fail("invalid_option", `The option offset cannot be ${showValue(text)}.`, hint);
+  return check.refuseOption("offset", text, hint);
 }
 
 function yearOption({ twoDigitYearMax: year }: GivenOptions, check: StepCheck): number | undefined {
@@ -46,5 +45,5 @@ function yearOption({ twoDigitYearMax: year }: GivenOptions, check: StepCheck): 
     return year;
   }
   const hint = "Give the latest year that two digits can mean, such as 2049.";
-  return check.fail("invalid_option", `The option twoDigitYearMax cannot be ${showValue(year)}.`, hint);
+  return check.refuseOption("twoDigitYearMax", year, hint);
 }

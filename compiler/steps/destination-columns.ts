@@ -6,7 +6,6 @@ import type { StoredOrder } from "../../dsl/endpoints/raw-spec.js";
 import { isRecord } from "../../dsl/flow/step-node.js";
 import type { GuardedColumn } from "../../runtime/plan/plan.js";
 import { isCastable } from "../../runtime/values/codecs.js";
-import { showValue } from "../../runtime/values/problem.js";
 import { code, data } from "../codegen/code.js";
 import type { ErrorRoute } from "../codegen/error-route.js";
 import { columnOf, type Row, type Value } from "../codegen/row.js";
@@ -41,11 +40,7 @@ export function checkTargets(
   const stored = only === undefined ? undefined : [only].flat().map((name) => check.column(name).name);
   const spare = [...optional, ...namesOf(check.input).filter((name) => stored?.includes(name) === false)];
   if (map !== undefined && !isRecord(map)) {
-    check.fail(
-      "invalid_option",
-      `The option map cannot be ${showValue(map)}.`,
-      'Write { destinationColumn: "flowColumn" }.',
-    );
+    check.refuseOption("map", map, 'Write { destinationColumn: "flowColumn" }.');
   }
   const mapped = new Map(Object.entries(map ?? {}).map(([name, from]) => [check.name(name), check.column(from).name]));
   if (declared === undefined) {

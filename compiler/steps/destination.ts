@@ -7,7 +7,7 @@ import { copyOf, emitRecord } from "../formats/batch.js";
 import { emitLine, lineOf } from "../formats/delimited.js";
 import type { Assembly } from "../graph/assembly.js";
 import type { Behavior } from "../graph/graph.js";
-import { inputOfRejects, withRejects } from "../graph/schemas.js";
+import { inputOfRejects, plainColumns, withRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { checkTargets, converted, storing, writtenOrder } from "./destination-columns.js";
 import { checkEndpoint, mayRefuseValues } from "./endpoints.js";
@@ -19,7 +19,7 @@ export function describeDestination(node: NodeOf<"destination">, check: StepChec
   check.options(["map", "only", "onError"]);
   const declared = checkEndpoint(node.endpoint, "destination", check);
   const endpoint = node.standIn ?? declared;
-  const onError = check.choice("onError", ["fail", "redirect"]);
+  const onError = check.failOrRedirect();
   if (endpoint.kind === "table") return describeLoad(endpoint, node.options, onError, check);
   const targets =
     declared.kind === "table"
@@ -37,7 +37,7 @@ export function describeDestination(node: NodeOf<"destination">, check: StepChec
     effects: { canFail: true, hasSideEffects: true },
     callbacks: [],
     endpoint: endpoint.kind === "raw" ? { ...endpoint, order: writtenOrder(inputs[0].order, targets) } : endpoint,
-    stores: targets.map(({ name, type }) => ({ name, type })),
+    stores: plainColumns(targets),
     derivationOf: storing(targets, check),
     writes: !sifts && targets.every(({ isUnchanged }) => isUnchanged) ? sources : undefined,
     needs: (wanted) => [...sources, ...inputOfRejects(wanted)],

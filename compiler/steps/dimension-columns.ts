@@ -47,7 +47,7 @@ export function checkDimensionColumns(
     time && shape.period
       ? [{ name: shape.period.start, type: time.type, from: time.name, onError, isUnchanged: true }]
       : [];
-  const updateHistory = check.choice("updateHistory", [false, true], options.updateHistory ?? false);
+  const updateHistory = check.flag("updateHistory", options.updateHistory ?? false);
   return {
     targets: [...targets, ...start],
     keys: shape.key,

@@ -36,7 +36,10 @@ export function checkDimension(
     checkNames(names, check),
   );
   const shape = {
-    ...{ key, fixed, type1, type2 },
+    key,
+    fixed,
+    type1,
+    type2,
     current: checkCurrent(options.current, check),
     period: checkPeriod(options, check),
     inferred: checkInferred(options.inferred, check),
@@ -78,5 +81,5 @@ function checkInferred(given: DimensionOptions["inferred"], check: StepCheck): D
   if (typeof given === "string") return { column: check.name(given) };
   if (given?.allNull === true) return {};
   const hint = "Name a boolean column, or write inferred: { allNull: true }.";
-  return check.fail("invalid_option", `The option inferred cannot be ${showValue(given)}.`, hint);
+  return check.refuseOption("inferred", given, hint);
 }

@@ -5,7 +5,7 @@ import { checkContent, checkPathColumn, fileColumnBehavior } from "./file-column
 
 export function describeExportColumn(node: NodeOf<"exportColumn">, check: StepCheck): Behavior {
   check.options(["path", "folder", "windowsPaths", "ifExists", "encoding", "bom", "onError"]);
-  const onError = check.choice("onError", ["fail", "redirect"]);
+  const onError = check.failOrRedirect();
   const column = check.column(node.column);
   const path = checkPathColumn(node.options, check);
   const holds = checkContent(column, node.options, check);

@@ -7,11 +7,11 @@ import { type FileColumnSettings, MAP_PATHS_KEY, OPTIONS_KEY } from "../../runti
 import type { GuardedColumn } from "../../runtime/plan/plan.js";
 import type { Behavior } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
-import { scriptBehavior } from "./script.js";
+import { scriptBehavior } from "./script-behavior.js";
 
 const TEXT_OPTIONS = ["encoding", "expectBom", "bom"];
 
-export interface FileColumnStep {
+interface FileColumnStep {
   readonly task: Omit<FileColumnSettings, "step">;
   readonly reads: readonly string[];
   readonly adds: readonly GuardedColumn[];

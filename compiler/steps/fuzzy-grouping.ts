@@ -17,7 +17,7 @@ export function describeFuzzyGrouping({ options }: NodeOf<"fuzzyGrouping">, chec
     ...fuzzy.map((column) => scoreColumn(similarityColumnOf(column))),
   ];
   check.distinct(added);
-  if (!check.choice("replace", [false, true]))
+  if (!check.flag("replace"))
     for (const { name } of added) check.newName(name, "Rename that one first, or set replace: true.");
   return {
     outputs: { main: withColumns(check.input, added) },

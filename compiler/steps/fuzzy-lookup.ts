@@ -2,13 +2,12 @@
 import type { NodeOf } from "../../dsl/steps/nodes.js";
 import { Ref } from "../../dsl/workflow/ref.js";
 import { CONFIDENCE, SIMILARITY, similarityColumnOf } from "../../runtime/operators/fuzzy/settings.js";
-import { showValue } from "../../runtime/values/problem.js";
 import type { Assembly, Streams } from "../graph/assembly.js";
 import { nullable } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { checkComparison, FUZZY_OPTIONS, scoreColumn } from "./fuzzy-options.js";
 import { checkAdded } from "./lookup.js";
-import { scriptBehavior } from "./script.js";
+import { scriptBehavior } from "./script-behavior.js";
 import { keptReference, takingFromTable } from "./table.js";
 
 const MOST_MATCHES = 1000;
@@ -20,16 +19,15 @@ export function describeFuzzyLookup({ options }: NodeOf<"fuzzyLookup">, check: S
   const comparison = checkComparison(options, check);
   const compared = [...comparison.fuzzy, ...comparison.exact];
   const noMatch = check.choice("noMatch", ["null", "redirect", "fail"]);
-  const onError = check.choice("onError", ["fail", "redirect"]);
+  const onError = check.failOrRedirect();
   const maxMatches = check.count("maxMatches", 1) ?? 1;
-  if (maxMatches > MOST_MATCHES)
-    check.fail("invalid_option", `The option maxMatches cannot be ${maxMatches}.`, `Give at most ${MOST_MATCHES}.`);
+  if (maxMatches > MOST_MATCHES) check.refuseOption("maxMatches", maxMatches, `Give at most ${MOST_MATCHES}.`);
   const staleIndex = check.choice("staleIndex", ["refresh", "fail"]);
   checkIndex(options.index, check);
 
   const added = checkAdded(options.add, check);
   const scores = [SIMILARITY, CONFIDENCE, ...comparison.fuzzy.map(similarityColumnOf)];
-  if (options.replace !== true)
+  if (!check.flag("replace"))
     for (const name of scores) check.newName(name, "Rename that one first, or set replace: true.");
   const columns = check
     .distinct([...added.map((column) => (noMatch === "null" ? nullable(column) : column)), ...scores.map(scoreColumn)])
@@ -68,6 +66,6 @@ export function describeFuzzyLookup({ options }: NodeOf<"fuzzyLookup">, check: S
 function checkIndex(index: unknown, check: StepCheck): void {
   if (index === undefined) return;
   if (!(index instanceof Ref) && (typeof index !== "string" || index === ""))
-    check.fail("invalid_option", `The option index cannot be ${showValue(index)}.`, "Give a file's path.");
+    check.refuseOption("index", index, "Give a file's path.");
   check.using = Object.freeze({ ...check.using, index });
 }

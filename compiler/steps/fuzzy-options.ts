@@ -22,9 +22,9 @@ export function checkComparison(options: GivenOptions, check: StepCheck): Compar
   const fuzzy: FuzzyColumn[] = [];
   const pairs = check.pairs(typeof on === "string" ? [on] : (on ?? []), "columns");
   for (const [name, given] of pairs) {
-    const own = (isRecord(given) ? given : {}) as GivenOptions;
+    const own = isRecord(given) ? given : {};
     const reference = isRecord(given) ? (own.reference ?? name) : given;
-    const isExact = check.choice("exact", [false, true], own.exact ?? false);
+    const isExact = check.flag("exact", own.exact ?? false);
     const pair = { name: check.column(name).name, reference: checkReference(name, reference, isExact, check) };
     check.options([...(check.inputs.length > 1 ? ["reference"] : []), "exact", ...SCORING_OPTIONS], own);
     if (isExact) exact.push(checkExact(pair, own, check));
@@ -33,16 +33,12 @@ export function checkComparison(options: GivenOptions, check: StepCheck): Compar
   if (fuzzy.length === 0) check.fail("invalid_option", "No column is compared fuzzily.", 'Write { on: "name" }.');
   check.distinct(pairs.map(([name]) => check.column(name)));
   if (delimiters !== undefined && (typeof delimiters !== "string" || !delimiters.isWellFormed()))
-    check.fail(
-      "invalid_option",
-      `The option delimiters cannot be ${showValue(delimiters)}.`,
-      'Give text such as " ,;".',
-    );
+    check.refuseOption("delimiters", delimiters, 'Give text such as " ,;".');
   check.using = Object.freeze({
     minSimilarity: minSimilarity instanceof Ref ? minSimilarity : checkFraction(minSimilarity, check),
   });
   const favoursRareValues = fuzzy.length > 1 && pairs.every(([, given]) => Object(given).weight === undefined);
-  return { exact, fuzzy, delimiters, favoursRareValues, exhaustive: check.choice("exhaustive", [false, true]) };
+  return { exact, fuzzy, delimiters, favoursRareValues, exhaustive: check.flag("exhaustive") };
 }
 
 function checkReference(name: string, given: unknown, isExact: boolean, check: StepCheck): string {
@@ -76,11 +72,7 @@ function checkScoring(
   check: StepCheck,
 ) {
   if (typeof weight !== "number" || !(weight >= 1e-6 && weight <= 1e6))
-    check.fail(
-      "invalid_option",
-      `The option weight cannot be ${showValue(weight)}.`,
-      "Give a number from 0.000001 to 1000000.",
-    );
+    check.refuseOption("weight", weight, "Give a number from 0.000001 to 1000000.");
   return {
     weight,
     minSimilarity: checkFraction(minSimilarity, check),
@@ -91,9 +83,5 @@ function checkScoring(
 
 function checkFraction(given: unknown, check: StepCheck): number {
   if (typeof given === "number" && given >= 0 && given <= 1) return given;
-  return check.fail(
-    "invalid_option",
-    `The option minSimilarity cannot be ${showValue(given)}.`,
-    "Give a number from 0 to 1.",
-  );
+  return check.refuseOption("minSimilarity", given, "Give a number from 0 to 1.");
 }

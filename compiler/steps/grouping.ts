@@ -1,4 +1,5 @@
 // What `aggregate` and `distinct` share: one row for each key, in the order of the keys' first rows.
+
 import type { Column, Schema } from "../../dsl/columns/column-type.js";
 import type { Collation } from "../../dsl/steps/collation.js";
 import { layoutOf } from "../../runtime/batch/record-layout.js";
@@ -11,6 +12,7 @@ import { columnOf } from "../codegen/row.js";
 import { emitProbe } from "../codegen/table-probe.js";
 import { copyOf, emitRecord, unlessNull } from "../formats/batch.js";
 import { type Behavior, keeping, namesOf, type Step } from "../graph/graph.js";
+import { plainColumns } from "../graph/schemas.js";
 import { collated, keyPartOf } from "../scalars/keys.js";
 
 export interface Aggregate extends Omit<AggregateColumn, "input" | "offset"> {
@@ -46,7 +48,7 @@ export function grouping({ keys, carried, aggregates, expectedKeys = 0 }: Groupi
   }
 
   return {
-    outputs: { main: [...carried, ...aggregates.map(({ name, type }) => ({ name, type }))] },
+    outputs: { main: [...carried, ...plainColumns(aggregates)] },
     blocking: "blocking",
     effects: { canFail: aggregates.length > 0 },
     callbacks: [],

@@ -1,6 +1,8 @@
 // A join probes a table of its right input with each row of its left. A right or full one then adds the table's rows
 // that matched nothing. `mergeJoin` is the same, with sorts before it and a merge to add those rows.
+
 import { describeType } from "../../dsl/columns/column-type.js";
+import type { JoinType } from "../../dsl/steps/join-types.js";
 import type { GivenOptions, NodeOf } from "../../dsl/steps/nodes.js";
 import { TALLIES } from "../../runtime/plan/plan.js";
 import { code } from "../codegen/code.js";
@@ -10,6 +12,7 @@ import { type Behavior, namesOf } from "../graph/graph.js";
 import { type Order, satisfies } from "../graph/order.js";
 import { nullable, withColumns } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
+import type { TableKey } from "../graph/table-key.js";
 import { widerType } from "../scalars/widening.js";
 import { checkCollation, checkKeyPairs, checkPairings, isDescending, orderKeyOf, type Pairing } from "./key-options.js";
 import { merging } from "./merge.js";
@@ -19,7 +22,6 @@ import {
   keyEmitter,
   matchValues,
   type TableColumn,
-  type TableKey,
   tableBehavior,
   tableLayoutOf,
   takingFromTable,
@@ -28,8 +30,6 @@ import { aligned, uniting } from "./union-all.js";
 
 const RIGHT = "the right input";
 const OPTIONS = ["type", "on", "add", "matchNulls", "collation"];
-
-type JoinType = "inner" | "left" | "right" | "full" | "cross";
 
 interface Join extends Pick<TableKey, "collation" | "matchNulls"> {
   readonly keepsLeft: boolean;
@@ -72,7 +72,12 @@ export function describeMergeJoin({ options }: NodeOf<"mergeJoin">, check: StepC
   return asMain(assembly.through("merge", inputs, merging(inputs, order, check), "merge for"));
 }
 
-function checkJoin(type: JoinType, options: GivenOptions, check: StepCheck, { isOrdered = false } = {}): Join {
+function checkJoin(
+  type: JoinType | "cross",
+  options: GivenOptions,
+  check: StepCheck,
+  { isOrdered = false } = {},
+): Join {
   if (type === "cross" && options.on !== undefined) {
     check.fail(
       "invalid_option",
@@ -87,14 +92,14 @@ function checkJoin(type: JoinType, options: GivenOptions, check: StepCheck, { is
     check.newName(name, "Choose the right input's columns with add, as in add: { newName: rightColumn }.");
     return { name, type: (keepsLeft ? nullable(reference) : reference).type, from: reference.name };
   });
-  if (added.length > 0) check.distinct(added);
+  check.unique(added);
   return {
     keepsLeft,
     keepsRight: type === "right" || type === "full",
     pairs,
     added,
     collation: checkCollation(options.collation, check),
-    matchNulls: check.choice("matchNulls", [false, true]),
+    matchNulls: check.flag("matchNulls"),
   };
 }
 
@@ -156,6 +161,11 @@ function sharedKeyOf({ name, reference }: Pairing, check: StepCheck): TableColum
   return check.fail("type_mismatch", reason, "Convert one to the other's type.", name);
 }
 
+function methodOf({ directions, columns }: TableKey): string {
+  if (directions) return "merge join: both inputs are in the order of the key";
+  return columns.length > 0 ? "hash join" : "cross join";
+}
+
 function probing(
   { keepsLeft, added }: Join,
   key: TableKey,
@@ -176,13 +186,7 @@ function probing(
     emitKey: pairs.length > 0 ? keyEmitter(keyNames, key) : undefined,
     waitsFor: edge.step,
     table: { step: edge.step, needs: (wanted) => wanted("main").filter(isAdded) },
-    notes: [
-      key.directions
-        ? "merge join: both inputs are in the order of the key"
-        : pairs.length > 0
-          ? "hash join"
-          : "cross join",
-    ],
+    notes: [methodOf(key)],
     needs: (wanted) => [...keyNames, ...wanted("main").filter((name) => !isAdded(name))],
 
     /** Takes a turn for each of a row's matches. */

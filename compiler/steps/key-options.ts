@@ -19,13 +19,13 @@ export interface Pairing {
 export function checkCollation(given: unknown, check: StepCheck): Collation | undefined {
   if (given === undefined) return undefined;
   if (!isRecord(given)) {
-    check.fail("invalid_option", `The option collation cannot be ${showValue(given)}.`, "Write { ignoreCase: true }.");
+    check.refuseOption("collation", given, "Write { ignoreCase: true }.");
   }
   check.options([...COLLATION_FLAGS, "locale"], given);
   const { locale, ...flags } = given as Collation;
-  const entries: [string, unknown][] = COLLATION_FLAGS.filter((flag) =>
-    check.choice(flag, [false, true], flags[flag] ?? false),
-  ).map((flag) => [flag, true]);
+  const entries: [string, unknown][] = COLLATION_FLAGS.filter((flag) => check.flag(flag, flags[flag] ?? false)).map(
+    (flag) => [flag, true],
+  );
   if (locale !== undefined) entries.push(["locale", checkLocale(locale, check)]);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

@@ -12,7 +12,7 @@ import { type Value, withValues } from "../codegen/row.js";
 import { emitRecord } from "../formats/batch.js";
 import { emitLine, lineOf } from "../formats/delimited.js";
 import { type Behavior, namesOf, type Step } from "../graph/graph.js";
-import { inputOfRejects, withRejects } from "../graph/schemas.js";
+import { inputOfRejects, plainColumns, withRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { fitted } from "../scalars/column-fit.js";
 import { emitOperation } from "./changes.js";
@@ -59,7 +59,7 @@ export function describeLoad(
     effects: { canFail: true, hasSideEffects: true },
     callbacks: [],
     endpoint,
-    stores: targets.map(({ name, type }) => ({ name, type })),
+    stores: plainColumns(targets),
     derivationOf: storing(targets, check),
     database: {
       spec: endpoint.database,

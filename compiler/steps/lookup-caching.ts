@@ -1,4 +1,5 @@
 // A lookup in a table or a query can fetch the keys that it meets. ../passes/choose-caches.ts says whether it will.
+
 import { namesOfPlaceholders } from "../../dsl/endpoints/sql.js";
 import type { GivenOptions } from "../../dsl/steps/nodes.js";
 import { listed } from "../../dsl/wording.js";
@@ -9,7 +10,7 @@ import { bytesOf } from "../../runtime/values/sizes.js";
 import type { Stream } from "../graph/assembly.js";
 import { type Behavior, namesOf } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
-import type { TableKey } from "./table.js";
+import type { TableKey } from "../graph/table-key.js";
 
 export const CACHING_OPTIONS = ["cache", "cacheSize", "query"];
 
@@ -44,7 +45,13 @@ export function checkCaching(
       kind: "fetch",
       settings: {
         ...lookup,
-        ...{ reference: edge.step, key: key.columns, collation, matchNulls, duplicates, cacheBytes, keysAtATime },
+        reference: edge.step,
+        key: key.columns,
+        collation,
+        matchNulls,
+        duplicates,
+        cacheBytes,
+        keysAtATime,
         input: inputLayout(),
         outputs: Object.keys(full.outputs).map((port) => ({ port, layout: layoutOf(port) })),
       },

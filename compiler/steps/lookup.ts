@@ -12,11 +12,12 @@ import type { Assembly, Streams } from "../graph/assembly.js";
 import { type Behavior, namesOf } from "../graph/graph.js";
 import { inputOfRejects, nullable, withColumns, withProblemColumns, withRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
+import type { TableKey } from "../graph/table-key.js";
 import { decoded } from "../scalars/scalar-table.js";
 import { checkTableKey, KEY_OPTIONS } from "./cache.js";
 import { checkKeyPairs, checkPairings, type Pairing } from "./key-options.js";
 import { CACHING_OPTIONS, checkCaching } from "./lookup-caching.js";
-import { emitMatch, matchValues, type TableColumn, type TableKey, tableBehavior, takingFromTable } from "./table.js";
+import { emitMatch, matchValues, type TableColumn, tableBehavior, takingFromTable } from "./table.js";
 
 const REFERENCE = "the reference";
 
@@ -135,8 +136,8 @@ export function checkAdded(add: unknown, check: StepCheck): TableColumn[] {
     type: reference.type,
     from: reference.name,
   }));
-  if (added.length > 0) check.distinct(added);
+  check.unique(added);
   const hint = "Add it under another name, as in add: { newName: referenceColumn }, or set replace: true.";
-  if (!check.choice("replace", [false, true])) for (const { name } of added) check.newName(name, hint);
+  if (!check.flag("replace")) for (const { name } of added) check.newName(name, hint);
   return added;
 }

@@ -23,11 +23,6 @@ export function describeRowCount(node: NodeOf<"rowCount">, check: StepCheck): Be
   return { ...passing(check.input), counts: node };
 }
 
-/** It passes its rows on untouched, unless ../graph/taps.ts is asked to show them. */
-export function describeViewer(_node: NodeOf<"viewer">, check: StepCheck): Behavior {
-  return passing(check.input);
-}
-
 /** It keeps the outputs of the step that it stands in for, and rejects nothing. */
 export function describeSkipped(_node: NodeOf<"skipped">, check: StepCheck): Behavior {
   return {
@@ -38,7 +33,7 @@ export function describeSkipped(_node: NodeOf<"skipped">, check: StepCheck): Beh
   };
 }
 
-/** Any output can be read twice. This step is what its branches hang on. */
-export function describeMulticast(_node: NodeOf<"multicast">, check: StepCheck): Behavior {
+/** A multicast is only what its branches hang on, and a viewer does nothing until ../graph/taps.ts opens it. */
+export function describePassing(_node: NodeOf<"multicast" | "viewer">, check: StepCheck): Behavior {
   return passing(check.input);
 }

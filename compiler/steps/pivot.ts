@@ -8,14 +8,14 @@ import { problemOf } from "../../runtime/values/problem.js";
 import { columnOf } from "../codegen/row.js";
 import { emitRecord } from "../formats/batch.js";
 import { type Behavior, keeping, namesOf, type Step } from "../graph/graph.js";
-import { inputOfRejects, nullable, withRejects } from "../graph/schemas.js";
+import { inputOfRejects, nullable, plainColumns, withRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { collated, hashKey, keyPartOf } from "../scalars/keys.js";
 import { checkCollation } from "./key-options.js";
 
 export function describePivot({ column, values, options }: NodeOf<"pivot">, check: StepCheck): Behavior {
   check.options(["by", "keep", "unknown", "onError", "collation"]);
-  const onError = check.choice("onError", ["fail", "redirect"]);
+  const onError = check.failOrRedirect();
   const collation = checkCollation(options.collation, check);
   const key = check.column(column);
   if (key.type.kind === "bytes")
@@ -39,7 +39,7 @@ export function describePivot({ column, values, options }: NodeOf<"pivot">, chec
   const by = [options.by ?? namesOf(check.input).filter((name) => !used.has(name))]
     .flat()
     .map((name) => check.column(name));
-  const main = check.distinct([...by, ...kept, ...cells.map(({ name, type }) => ({ name, type }))]);
+  const main = check.distinct([...by, ...kept, ...plainColumns(cells)]);
   const inputLayout = (step: Step) => layoutOf(keeping(check.input, step.reads), { keyed: true, stateSize: 8 });
   const ignoresUnknown = check.choice("unknown", ["error", "ignore"]) === "ignore";
 

@@ -8,7 +8,7 @@ import { NUMBERS } from "../../runtime/values/codecs.js";
 import { showValue } from "../../runtime/values/problem.js";
 import { type Behavior, namesOf } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
-import { scriptBehavior } from "./script.js";
+import { scriptBehavior } from "./script-behavior.js";
 
 const DEFAULT_BATCH_SIZE = 1024;
 const TENSOR_KINDS: readonly string[] = [...NUMBERS, "boolean", "string", "uuid"];
@@ -55,7 +55,7 @@ export function describePredict({ model, options }: NodeOf<"predict">, check: St
 }
 
 function checkInputs(given: unknown, check: StepCheck): ModelInput[] {
-  const lists = isRecord(given) ? Object.entries(given as object) : [[undefined, given ?? []] as const];
+  const lists = isRecord(given) ? Object.entries(given) : [[undefined, given ?? []] as const];
   const inputs = lists.map(([name, names]) => ({ name, columns: [names].flat().map((each) => check.column(each)) }));
   if (inputs.length === 0 || inputs.some(({ columns }) => columns.length === 0))
     check.fail("invalid_option", "The model is given no columns.", 'Write { inputs: ["age", "spend"] }.');

@@ -1,5 +1,4 @@
 import type { NodeOf, StepKind, StepNode } from "../../dsl/steps/nodes.js";
-import { labelOfRef, Ref } from "../../dsl/workflow/ref.js";
 import type { Assembly, Streams } from "../graph/assembly.js";
 import type { Behavior } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
@@ -23,7 +22,7 @@ import { describeJoin, describeMergeJoin } from "./join.js";
 import { describeLookup } from "./lookup.js";
 import { describeMerge } from "./merge.js";
 import { describeNotNull } from "./not-null.js";
-import { describeMulticast, describeRowCount, describeSkipped, describeViewer } from "./passing.js";
+import { describePassing, describeRowCount, describeSkipped } from "./passing.js";
 import { describePivot } from "./pivot.js";
 import { describePredict } from "./predict.js";
 import { describeCopyColumn, describeDrop, describeRename, describeSelect } from "./projections.js";
@@ -66,7 +65,7 @@ const DESCRIPTIONS: { [Kind in StepKind]: Description<Kind> } = {
   copyColumn: describeCopyColumn,
   audit: describeAudit,
   rowCount: describeRowCount,
-  multicast: describeMulticast,
+  multicast: describePassing,
   rowNumber: describeRowNumber,
   percentageSampling: describePercentageSampling,
   rowSampling: describeRowSampling,
@@ -87,41 +86,10 @@ const DESCRIPTIONS: { [Kind in StepKind]: Description<Kind> } = {
   splitChanges: describeSplitChanges,
   destination: describeDestination,
   discard: describeDiscard,
-  viewer: describeViewer,
+  viewer: describePassing,
   skipped: describeSkipped,
 };
 
 export function describeStep(node: StepNode, check: StepCheck, assembly: Assembly): Behavior | Streams {
   return DESCRIPTIONS[node.kind](node as never, check, assembly);
 }
-
-/** The name of a step that was not given one. */
-export function labelOf(node: StepNode): string {
-  const detail = detailOf(node);
-  const verb = node.kind === "destination" ? "to" : node.kind;
-  return typeof detail === "string" ? `${verb} ${detail}` : node.kind;
-}
-
-/** The column, path or table that a step is about, as it was written. */
-export function detailOf(node: StepNode): unknown {
-  if ("name" in node) return node.name;
-  if ("column" in node) return node.column;
-  if (
-    ["lookup", "cache", "join", "mergeJoin", "slowlyChangingDimension", "fuzzyLookup", "termLookup"].includes(node.kind)
-  ) {
-    const other = node.inputs[node.inputs.length - 1].node;
-    return other.kind === "source" || other.kind === "cache" ? detailOf(other) : undefined;
-  }
-  const spec = "endpoint" in node ? node.endpoint?.spec : undefined;
-  const path = spec !== undefined && "path" in spec ? spec.path : undefined;
-  if (spec?.kind === "watermark") return labelOfSetting(spec.state.name);
-  if (spec?.kind === "changes") return `changes to ${spec.name}`;
-  if (spec?.kind === "table") return [spec.name].flat().map(labelOfSetting).join(".");
-  return spec?.kind === "query" ? "query" : withoutSecrets(labelOfSetting(path));
-}
-
-/** A URL's login and query may hold a password or a token. */
-const withoutSecrets = (path: unknown) =>
-  typeof path === "string" ? path.replace(/^(\s*[a-z][\w+.-]+:\/\/)(?:[^/]*@)?([^?#]*).*/is, "$1$2") : path;
-
-const labelOfSetting = (setting: unknown) => (setting instanceof Ref ? labelOfRef(setting) : setting);

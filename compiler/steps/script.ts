@@ -1,28 +1,12 @@
-// A script may wait, so it is an operator between segments and has no generated code.
-import type { OnError, Schema } from "../../dsl/columns/column-type.js";
+import type { OnError } from "../../dsl/columns/column-type.js";
 import { Expression } from "../../dsl/steps/expression.js";
 import { branchPort, type GivenOptions, type NodeOf } from "../../dsl/steps/nodes.js";
-import { type HookName, makesRows, type ScriptSettings } from "../../runtime/operators/script/settings.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
-import { type Behavior, type Callback, namesOf } from "../graph/graph.js";
-import { inputOfRejects, withColumns, withRejects } from "../graph/schemas.js";
+import { type HookName, makesRows } from "../../runtime/operators/script/settings.js";
+import type { Behavior, Callback } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
+import { isClosure, type Output, type Script, scriptBehavior } from "./script-behavior.js";
 
 const HOOKS = ["row", "start", "end", "close"] as const;
-
-/** One output: the input's columns that it passes on, and those that the script gives. */
-interface Output {
-  readonly port: string;
-  readonly kept: Schema;
-  readonly columns: readonly GuardedColumn[];
-}
-
-export interface Script
-  extends Pick<ScriptSettings, "gives" | "reads" | "onError" | "concurrency" | "batchSize" | "hasTail"> {
-  readonly outputs: readonly Output[];
-  readonly hooks?: ReadonlyMap<HookName, Callback>;
-  builtIn?(step: number): ScriptSettings["builtIn"];
-}
 
 export function describeScript({ columns, definition }: NodeOf<"script">, check: StepCheck): Behavior {
   const isSource = check.inputs.length === 0;
@@ -47,26 +31,18 @@ export function describeScript({ columns, definition }: NodeOf<"script">, check:
   const outputs =
     columns === undefined
       ? checkOutputs(given, onError, check)
-      : [{ port: "main", kept: check.input, columns: checkColumns(columns, onError, check) }];
-  const gives =
-    columns !== undefined
-      ? "columns"
-      : outputs.length === 0
-        ? "nothing"
-        : given.outputs === undefined
-          ? "rows"
-          : "named rows";
+      : [{ port: "main", kept: check.input, columns: check.unique(check.declaredColumns(columns, onError)) }];
+  const gives = columns === undefined ? kindOfRows(given, outputs) : "columns";
   if (gives === "nothing" && (isSource || onError === "null" || given.keep !== undefined)) {
     check.fail("no_columns", "The script has no output.", "Declare its columns, as in columns: { id: t.int() }.");
   }
-  for (const { name } of outputs
-    .flatMap((output) => output.columns)
-    .filter((column) => isSource && column.onError === "redirect")) {
+  const redirected = outputs.flatMap((output) => output.columns).find((column) => column.onError === "redirect");
+  if (isSource && redirected) {
     check.fail(
       "invalid_option",
       "A script that is a source has no rejects.",
       "Read its rows with source(rows(...)), which has.",
-      name,
+      redirected.name,
     );
   }
   return scriptBehavior(
@@ -83,46 +59,10 @@ export function describeScript({ columns, definition }: NodeOf<"script">, check:
   );
 }
 
-export function scriptBehavior(
-  { outputs, hooks = new Map(), builtIn, ...settings }: Script,
-  check: StepCheck,
-): Behavior {
-  const { gives, reads, onError, hasTail } = settings;
-  const declared = outputs.flatMap(({ columns }) => columns);
-  const modes = [onError, check.onError(), ...declared.map((column) => column.onError)];
-  const schemas = Object.fromEntries(outputs.map(({ port, kept, columns }) => [port, withColumns(kept, columns)]));
-  const hasInput = check.inputs.length > 0;
-  const hasRejects = hasInput && modes.includes("redirect");
-  return {
-    outputs: withRejects(schemas, check, hasRejects ? modes : []),
-    blocking: "partly blocking",
-    // Code that reaches nothing outside itself can change nothing there.
-    effects: { canFail: true, hasSideEffects: [...hooks.values()].some(isClosure) },
-    callbacks: [...hooks.values()],
-    expands: makesRows(gives),
-    hasTail,
-    derivationOf: (column) => (namesOf(declared).includes(column) ? { how: "computed", columns: reads } : undefined),
-    changes: hasTail ? undefined : namesOf(declared),
-    needs: (wanted) => [
-      ...reads,
-      ...outputs.flatMap(({ port, columns }) => wanted(port).filter((name) => !namesOf(columns).includes(name))),
-      ...inputOfRejects(wanted),
-    ],
-    operator: ({ step, layoutOf, inputLayout }) => ({
-      kind: "script",
-      settings: {
-        ...settings,
-        hooks: [...hooks.keys()],
-        input: hasInput ? inputLayout() : undefined,
-        outputs: outputs.map(({ port, columns }) => ({ port, columns, layout: layoutOf(port) })),
-        rejects: hasRejects ? layoutOf("errors") : undefined,
-        builtIn: builtIn?.(step.id),
-      },
-    }),
-  };
+function kindOfRows(given: GivenOptions, outputs: readonly Output[]): Script["gives"] {
+  if (outputs.length === 0) return "nothing";
+  return given.outputs === undefined ? "rows" : "named rows";
 }
-
-const isClosure = ({ analysis }: Callback) => analysis.closureReason !== undefined;
 
 /** A source's `rows` is the end hook of a script that has no input. */
 function checkHooks(given: GivenOptions, isSource: boolean, check: StepCheck): Map<HookName, Callback> {
@@ -139,12 +79,6 @@ function checkHooks(given: GivenOptions, isSource: boolean, check: StepCheck): M
     hooks.set(name, isClosure(callback) ? { ...callback, function: callback.function?.bind(given) } : callback);
   }
   return hooks;
-}
-
-function checkColumns(columns: unknown, onError: OnError, check: StepCheck): GuardedColumn[] {
-  const declared = check.declaredColumns(columns, onError);
-  if (declared.length > 0) check.distinct(declared);
-  return declared;
 }
 
 function checkOutputs({ columns, outputs, keep }: GivenOptions, onError: OnError, check: StepCheck): Output[] {
@@ -165,7 +99,7 @@ function checkOutputs({ columns, outputs, keep }: GivenOptions, onError: OnError
   const ports =
     columns === undefined ? named.map(([name, own]) => [branchPort(name), own] as const) : [["main", columns] as const];
   return ports.map(([port, own]) => {
-    const declared = checkColumns(own, onError, check);
+    const declared = check.declaredColumns(own, onError);
     check.distinct([...kept, ...declared]);
     return { port, kept, columns: declared };
   });

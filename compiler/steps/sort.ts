@@ -22,7 +22,7 @@ export function describeSort({ keys, options }: NodeOf<"sort">, check: StepCheck
   check.options(["collation", "unique"]);
   const order = checkOrder(keys, options.collation, check);
   const [input] = assembly.inputs;
-  if (check.choice("unique", [false, true])) {
+  if (check.flag("unique")) {
     const unique = assembly.through("distinct", [input], keepingFirst(check.input, order));
     return asMain(inOrder(assembly, unique, order, "ordering for"));
   }

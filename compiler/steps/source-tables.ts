@@ -1,8 +1,8 @@
 import type { RowTablesSpec } from "../../dsl/endpoints/endpoint.js";
 import type { XmlSpec } from "../../dsl/endpoints/xml-spec.js";
 import { branchPort } from "../../dsl/steps/nodes.js";
-import { SOURCE_ERROR_COLUMNS } from "../../runtime/batch/error-columns.js";
 import type { Behavior } from "../graph/graph.js";
+import { plainColumns, withSourceRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 
 /** A source that gives several tables from one pass. They share its rejects. */
@@ -19,12 +19,13 @@ export function readingTables(endpoint: XmlSpec | RowTablesSpec, check: StepChec
     port: branchPort(name),
     columns: check.declaredColumns(Object(table).columns, onError),
   }));
-  const outputs = Object.fromEntries(
-    tables.map(({ port, columns }) => [port, check.distinct(columns.map(({ name, type }) => ({ name, type })))]),
-  );
-  const modes = [onError, ...tables.flatMap(({ columns }) => columns.map((column) => column.onError))];
+  const outputs = Object.fromEntries(tables.map(({ port, columns }) => [port, check.distinct(plainColumns(columns))]));
   return {
-    outputs: modes.includes("redirect") ? { ...outputs, errors: SOURCE_ERROR_COLUMNS } : outputs,
+    outputs: withSourceRejects(
+      outputs,
+      onError,
+      tables.flatMap(({ columns }) => columns),
+    ),
     blocking: "non-blocking",
     effects: { canFail: true },
     callbacks: [],

@@ -1,5 +1,6 @@
+import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { ChangesSpec, WatermarkSpec } from "../../dsl/endpoints/incremental-spec.js";
-import type { NodeOf } from "../../dsl/steps/nodes.js";
+import type { NodeOf, ReferenceUse } from "../../dsl/steps/nodes.js";
 import { labelOfRef } from "../../dsl/workflow/ref.js";
 import { SOURCE_ERROR_COLUMNS } from "../../runtime/batch/error-columns.js";
 import { layoutOf } from "../../runtime/batch/record-layout.js";
@@ -12,7 +13,7 @@ import { recordValues } from "../formats/batch.js";
 import { cellValues } from "../formats/delimited.js";
 import { type Assembly, asMain, type Stream, type Streams } from "../graph/assembly.js";
 import { type Behavior, namesOf, type Step } from "../graph/graph.js";
-import { withProblemColumns } from "../graph/schemas.js";
+import { plainColumns, withProblemColumns, withSourceRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { checkEndpoint } from "./endpoints.js";
 import { checkOrder } from "./key-options.js";
@@ -24,8 +25,9 @@ export function describeSource(node: NodeOf<"source">, check: StepCheck, assembl
   const { sortedBy, collation } = node.options;
   const endpoint = checkEndpoint(node.endpoint, "source", check);
   if ("tables" in endpoint && endpoint.tables) return assembly.add("source", [], readingTables(endpoint, check));
-  if (node.reference !== undefined && "database" in node.endpoint.spec) return describeReference(node, check, assembly);
-  const outputs = assembly.add("source", [], reading(node, check));
+  const behavior = reading(endpoint, node.reference, check);
+  if (node.reference !== undefined && "database" in endpoint) return addReference(behavior, node.reference, assembly);
+  const outputs = assembly.add("source", [], behavior);
   if (sortedBy === undefined && collation === undefined) return outputs;
   if (sortedBy === undefined)
     check.fail(
@@ -40,11 +42,10 @@ export function describeSource(node: NodeOf<"source">, check: StepCheck, assembl
 }
 
 /** A lookup's table or query. It rejects no row: see runtime/batch/reference-columns.ts. */
-function describeReference(node: NodeOf<"source">, check: StepCheck, assembly: Assembly): Streams {
-  const behavior = reading(node, check);
+function addReference(behavior: Behavior, reference: ReferenceUse, assembly: Assembly): Streams {
   const schema = behavior.outputs.main;
   const main = assembly.through("source", [], { ...behavior, outputs: { main: withProblemColumns(schema) } });
-  return asMain({ ...main, schema, reference: node.reference });
+  return asMain({ ...main, schema, reference });
 }
 
 const CALLS: Record<string, string> = {
@@ -53,17 +54,16 @@ const CALLS: Record<string, string> = {
   query: "db.query(sql`select id from orders`",
 };
 
-function reading(node: NodeOf<"source">, check: StepCheck): Behavior {
-  const endpoint = checkEndpoint(node.endpoint, "source", check);
+function reading(endpoint: EndpointSpec, reference: ReferenceUse | undefined, check: StepCheck): Behavior {
   if (!("columns" in endpoint) || endpoint.columns === undefined) {
     const example = `${CALLS[endpoint.kind] ?? `${endpoint.kind}(path`}, { id: t.int() })`;
     check.fail("no_columns", "A source needs its columns declared.", `Write ${example}. rowfuse infer prints them.`);
   }
   const onError = check.onError();
   const columns = check.declaredColumns(endpoint.columns, onError);
-  const schema = check.distinct(columns.map(({ name, type }) => ({ name, type })));
+  const schema = check.distinct(plainColumns(columns));
   if (endpoint.kind === "watermark") check.column(endpoint.options.column, schema, "its declared columns");
-  const redirects = onError === "redirect" || columns.some((column) => column.onError === "redirect");
+  const outputs = withSourceRejects({ main: schema }, onError, columns);
   /** A reference's own problem columns are among them. */
   const fetchedBy = ({ live }: Step) =>
     live.main.map((column) => columns.find(({ name }) => name === column.name) ?? { ...column, onError });
@@ -75,7 +75,7 @@ function reading(node: NodeOf<"source">, check: StepCheck): Behavior {
   });
 
   return {
-    outputs: redirects ? { main: schema, errors: SOURCE_ERROR_COLUMNS } : { main: schema },
+    outputs,
     blocking: "non-blocking",
     effects: { canFail: true, hasSideEffects: endpoint.kind === "changes" && endpoint.control !== undefined },
     callbacks: [],
@@ -86,7 +86,7 @@ function reading(node: NodeOf<"source">, check: StepCheck): Behavior {
             spec: endpoint.database,
             does: "read",
             columns,
-            reference: node.reference,
+            reference,
             state: "state" in endpoint ? endpoint.state.database : undefined,
           }
         : undefined,
@@ -111,7 +111,7 @@ function reading(node: NodeOf<"source">, check: StepCheck): Behavior {
       const isBad = code`(${segment.word(ROW, ROW_FLAGS)} & ${REJECTED}) !== 0`;
       const rejectRow = code`${segment.use("rejectScanned")}(${step.id}, ${ROW})`;
       const values = cellValues(segment, schema, this.delimited?.(step)?.fileColumn);
-      if (!redirects) {
+      if (outputs.errors === undefined) {
         segment.add(undefined, code`if (${isBad}) ${rejectRow};`);
         return { main: { guard: undefined, values } };
       }

@@ -1,9 +1,9 @@
 // The table that a lookup, a cache or a join finds rows in, and the code that probes it.
-import { type Column, type Schema, scaleOf } from "../../dsl/columns/column-type.js";
-import type { Collation } from "../../dsl/steps/collation.js";
+
+import { type Column, scaleOf } from "../../dsl/columns/column-type.js";
 import { layoutOf, type RecordLayout } from "../../runtime/batch/record-layout.js";
 import { LINKS_SIZE } from "../../runtime/operators/table/table-layout.js";
-import type { OperatorSettings, StepId } from "../../runtime/plan/plan.js";
+import type { StepId } from "../../runtime/plan/plan.js";
 import { type Code, code, join } from "../codegen/code.js";
 import { columnOf, type Guard, type Row, type Value } from "../codegen/row.js";
 import type { SegmentBuilder } from "../codegen/segment-builder.js";
@@ -11,18 +11,9 @@ import { emitProbe } from "../codegen/table-probe.js";
 import { emitRecord, recordValues } from "../formats/batch.js";
 import type { Assembly } from "../graph/assembly.js";
 import { type Behavior, type EmitContext, type Graph, namesOf, type Step } from "../graph/graph.js";
+import { plainColumns } from "../graph/schemas.js";
+import type { TableKey } from "../graph/table-key.js";
 import { collated, emitKey, hashKey, type KeyPart, orderKey } from "../scalars/keys.js";
-
-/** How a table's rows are found. */
-export interface TableKey {
-  readonly columns: Schema;
-  readonly collation: Collation | undefined;
-  readonly matchNulls: boolean;
-  readonly duplicates: OperatorSettings["table"]["duplicates"];
-  readonly keepsUnmatched?: boolean;
-  /** Set if the rows come in the order of their keys: for each column, whether it descends. */
-  readonly directions?: readonly boolean[];
-}
 
 /** A column of a table, and the input column that fills it. */
 export interface TableColumn extends Column {
@@ -31,7 +22,7 @@ export interface TableColumn extends Column {
 
 export function tableBehavior(key: TableKey, columns: readonly TableColumn[]): Behavior {
   const { duplicates, keepsUnmatched, directions } = key;
-  const schema = columns.map(({ name, type }) => ({ name, type }));
+  const schema = plainColumns(columns);
   // Where a key gives one row, columns stay even if nothing uses them, as they decide whether duplicates differ.
   const givesAll = duplicates === "all";
   const kept = (wanted: readonly string[]) => columns.filter(({ name }) => !givesAll || wanted.includes(name));
@@ -99,8 +90,7 @@ export function emitMatch({ segment, step }: EmitContext, input: Row, names: rea
     code`${segment.use("newTableReader")}(${step.behavior.table?.step as number})`,
   );
   const match = segment.variable("match");
-  const guard = key.matchNulls ? input.guard : withoutNulls(segment, input, names);
-  const parts = partsOf(segment, { ...input, guard }, names, key);
+  const { guard, parts } = soughtKeys(segment, input, names, key);
   const { start, end } = key.directions
     ? emitKey(segment, guard, orderKey(segment, parts))
     : emitProbe(segment, guard, {
@@ -117,9 +107,9 @@ export function emitMatch({ segment, step }: EmitContext, input: Row, names: rea
 /** Writes the keys that `emitMatch` would seek, as records. */
 export function keyEmitter(names: readonly string[], key: TableKey): Behavior["emitKey"] {
   return (segment, input, output, layout) => {
-    const row = { ...input, guard: key.matchNulls ? input.guard : withoutNulls(segment, input, names) };
-    emitRecord(segment, row, output, layout, {
-      key: (key.directions ? orderKey : hashKey)(segment, partsOf(segment, row, names, key)),
+    const { guard, parts } = soughtKeys(segment, input, names, key);
+    emitRecord(segment, { ...input, guard }, output, layout, {
+      key: (key.directions ? orderKey : hashKey)(segment, parts),
     });
   };
 }
@@ -137,6 +127,12 @@ export function matchValues(
   });
 }
 
+/** The rows that look for a match, and their keys. */
+function soughtKeys(segment: SegmentBuilder, input: Row, names: readonly string[], key: TableKey) {
+  const guard = key.matchNulls ? input.guard : withoutNulls(segment, input, names);
+  return { guard, parts: partsOf(segment, { ...input, guard }, names, key) };
+}
+
 function partsOf(segment: SegmentBuilder, row: Row, names: readonly string[], key: TableKey): KeyPart[] {
   return names.map((name, index) => ({
     value: collated(segment, row.guard, columnOf(row, name), key.collation),
@@ -146,7 +142,6 @@ function partsOf(segment: SegmentBuilder, row: Row, names: readonly string[], ke
   }));
 }
 
-/** The rows whose key can match. */
 function withoutNulls(segment: SegmentBuilder, row: Row, names: readonly string[]): Guard {
   const nullTests = names.flatMap((name) => columnOf(row, name).isNull ?? []);
   if (nullTests.length === 0) return row.guard;

@@ -4,7 +4,7 @@ import { TERM, TERM_SCORES } from "../../runtime/operators/terms/settings.js";
 import { showValue } from "../../runtime/values/problem.js";
 import { type Assembly, asMain, type Streams } from "../graph/assembly.js";
 import type { StepCheck } from "../graph/step-check.js";
-import { scriptBehavior } from "./script.js";
+import { scriptBehavior } from "./script-behavior.js";
 import { keptReference, takingFromTable } from "./table.js";
 
 export function describeTermExtraction(
@@ -30,7 +30,7 @@ export function describeTermExtraction(
     score: check.choice("score", ["frequency", "tfidf"]),
     minFrequency: check.count("minFrequency", 1) ?? 2,
     maxWords: check.count("maxWords", 2) ?? 12,
-    caseSensitive: check.choice("caseSensitive", [false, true]),
+    caseSensitive: check.flag("caseSensitive"),
   };
   return assembly.add("termExtraction", [input], {
     ...list,
@@ -53,7 +53,7 @@ export function describeTermLookup({ options }: NodeOf<"termLookup">, check: Ste
   const text = checkText(options.text, check).name;
   const term = checkText(options.term, check, check.inputs[1]);
   const keepsUnmatched = check.choice("noMatch", ["drop", "null"]) === "null";
-  const caseSensitive = check.choice("caseSensitive", [false, true]);
+  const caseSensitive = check.flag("caseSensitive");
   const columns = [
     { name: TERM, type: { ...term.type, nullable: keepsUnmatched } },
     { name: "frequency", type: { kind: "int", nullable: keepsUnmatched } } as const,

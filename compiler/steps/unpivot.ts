@@ -7,6 +7,7 @@ import { type Code, code, join } from "../codegen/code.js";
 import { oneOf } from "../codegen/one-of.js";
 import { columnOf, type Value, withValues } from "../codegen/row.js";
 import { type Behavior, namesOf } from "../graph/graph.js";
+import { plainColumns } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { constantValue } from "../scalars/computed.js";
 import { widerType } from "../scalars/widening.js";
@@ -20,7 +21,7 @@ interface Gathered extends Column {
 
 export function describeUnpivot({ column, values }: NodeOf<"unpivot">, check: StepCheck): Behavior {
   check.options(["keepNulls"]);
-  const keepsNulls = check.choice("keepNulls", [false, true]);
+  const keepsNulls = check.flag("keepNulls");
   const given = check
     .entries(values, "values")
     .map(([name, columns]) => ({ name, pairs: check.pairs(columns, "keys") }));
@@ -34,7 +35,7 @@ export function describeUnpivot({ column, values }: NodeOf<"unpivot">, check: St
   const sources = new Set(gathered.flatMap(({ from }) => from));
   const passed = check.input.filter(({ name }) => !sources.has(name));
   const keyName = check.name(column);
-  const added = [{ name: keyName, type: TEXT }, ...gathered.map(({ name, type }) => ({ name, type }))];
+  const added = [{ name: keyName, type: TEXT }, ...plainColumns(gathered)];
 
   return {
     outputs: { main: check.distinct([...passed, ...added]) },

@@ -2,13 +2,7 @@ import type { OnError } from "../columns/column-type.js";
 import type { ValueOf } from "../columns/columns.js";
 import type { DeclaredType } from "../columns/declared-type.js";
 import type { CharacterMapOptions, CharacterOperation, OperationsCheck } from "../steps/character-map-types.js";
-import type {
-  ChangedRow,
-  ConvertOptions,
-  ModeWithTruncation,
-  NewNameCheck,
-  PairCheck,
-} from "../steps/convert-types.js";
+import type { AsCheck, ChangedRow, ConvertOptions, ModeWithTruncation, PairCheck } from "../steps/convert-types.js";
 import type { Flow } from "./flow.js";
 import type { ColumnHolding, ColumnName } from "./row-types.js";
 import type { DeclaredValue, ErrorOutput, ErrorRow, FailOrRedirect, ModeWithColumns, NullFor } from "./side-outputs.js";
@@ -30,7 +24,7 @@ export interface ConversionSteps<out Row, out Using> {
   >(
     column: Name,
     type: Type & PairCheck<Row, Name, ValueOf<Type>>,
-    options?: ConvertOptions<Row, Using, As, Mode, Truncation> & NewNameCheck<Row, As>,
+    options?: ConvertOptions<Row, Using, As, Mode, Truncation> & AsCheck<Row, As>,
   ): Flow<ChangedRow<Row, Name, As, DeclaredValue<Type, Mode> | NullFor<Truncation>>, Using> &
     ErrorOutput<ModeWithTruncation<ModeWithColumns<Mode, Type>, Truncation>, ErrorRow<Row>, Using>;
 
@@ -48,7 +42,7 @@ export interface ConversionSteps<out Row, out Using> {
   >(
     column: Name,
     operations: Operations & OperationsCheck<Operations>,
-    options?: CharacterMapOptions<Row, Using, As, Mode, Truncation> & NewNameCheck<Row, As>,
+    options?: CharacterMapOptions<Row, Using, As, Mode, Truncation> & AsCheck<Row, As>,
   ): Flow<ChangedRow<Row, Name, As, string | NullFor<Mode | Truncation>>, Using> &
     ErrorOutput<ModeWithTruncation<Mode, Truncation>, ErrorRow<Row>, Using>;
 }

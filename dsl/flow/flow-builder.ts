@@ -16,6 +16,7 @@ import {
   type StepArguments,
   type StepKind,
 } from "../steps/nodes.js";
+import type { Builder } from "../workflow/arguments.js";
 import { Ref, WHOLE_NUMBER } from "../workflow/ref.js";
 import { referenceTo, refuseIncremental } from "./references.js";
 import { isRecord, namesIn, SIDE_OUTPUTS, stepNode } from "./step-node.js";
@@ -24,7 +25,6 @@ type Using = Readonly<Record<string, unknown>>;
 type Combining =
   "lookup" | "join" | "mergeJoin" | "merge" | "unionAll" | "slowlyChangingDimension" | "fuzzyLookup" | "termLookup";
 type Route = (rows: FlowBuilder) => unknown;
-type Builder = (...args: never[]) => unknown;
 
 /** What the end of a chain and its middle have in common. */
 abstract class Chain {
@@ -225,7 +225,7 @@ export class FlowBuilder extends Chain {
   distinct(keys?: unknown, options?: GivenOptions): FlowBuilder {
     if (typeof options === "string")
       throw misuse(this.distinct, "distinct() takes its keys as one list.", 'Write .distinct(["a", "b"]).');
-    if (isRecord(keys)) return this.append(this.distinct, "distinct", { keys: undefined }, keys as GivenOptions);
+    if (isRecord(keys)) return this.append(this.distinct, "distinct", { keys: undefined }, keys);
     return this.append(this.distinct, "distinct", { keys }, options);
   }
 
@@ -351,7 +351,7 @@ function allRowsOf(given: unknown, builder: Builder): Link {
 
 /** A flow for each name, and `errors`. */
 export function branchesOf(link: Link, names: readonly string[], options: GivenOptions | undefined, using: Using) {
-  const name = typeof options?.name === "string" ? options.name : undefined;
+  const name = nameIn(options);
   const output = (port: string) => new FlowBuilder({ ...link, port, name }, using);
   return Object.fromEntries([
     ...names.map((branch) => [branch, output(branchPort(branch))]),
@@ -359,12 +359,14 @@ export function branchesOf(link: Link, names: readonly string[], options: GivenO
   ]);
 }
 
+const nameIn = (options: GivenOptions | undefined) => (typeof options?.name === "string" ? options.name : undefined);
+
 const hasRowHook = (given: unknown) => typeof (given as GivenOptions | undefined)?.row === "function";
 
 function scriptOutputs(link: Link, definition: unknown, options: GivenOptions | undefined, using: Using): unknown {
   const { columns, outputs } = Object(definition);
   if (outputs !== undefined) return branchesOf(link, namesIn(outputs), options, using);
-  const named = { ...link, name: typeof options?.name === "string" ? options.name : undefined };
+  const named = { ...link, name: nameIn(options) };
   return columns === undefined && link.node.inputs.length > 0
     ? new SinkBuilder(named, using)
     : new FlowBuilder(named, using);

@@ -8,7 +8,7 @@ import type { Flow } from "./flow.js";
 import type { ColumnName, WithColumns } from "./row-types.js";
 import type { ErrorOutput, ErrorRow, FailOrRedirect, NoMatchOutput, NullFor, Route } from "./side-outputs.js";
 
-export interface FuzzyLookupOptions<Row, Using, On, Add, Replace, NoMatch, Mode>
+interface FuzzyLookupOptions<Row, Using, On, Add, Replace, NoMatch, Mode>
   extends FuzzyOptions<On>,
     LookupOptions<Row, Using, Add, Replace, NoMatch, Mode> {
   /** How many of its best matches a row is given with, each in a row of its own. The default is 1. */

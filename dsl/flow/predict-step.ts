@@ -20,7 +20,7 @@ type Scorer<Input, Using, C> = (
   using: Readonly<Using>,
 ) => Eventually<readonly (AcceptedRow<RowOf<C>> | Error)[]>;
 
-export interface PredictOptions<Name, C> {
+interface PredictOptions<Name, C> {
   /** The columns that the model is given. For an ONNX model with several inputs: those for each, by its name. */
   readonly inputs: OneOrMore<Name> | { readonly [input: string]: OneOrMore<Name> };
   /** The columns to add or replace. */

@@ -1,7 +1,8 @@
 import { CallSite } from "../call-site.js";
 import type { Columns } from "../columns/columns.js";
+import type { Naming } from "../steps/naming.js";
 import type { GivenOptions } from "../steps/nodes.js";
-import type { Lifetime, NamedOutputs, Naming, RowsFor, ScriptFlows, Shape, ShapeCheck } from "../steps/script-types.js";
+import type { Lifetime, NamedOutputs, RowsFor, ScriptFlows, Shape, ShapeCheck } from "../steps/script-types.js";
 import type { Flow } from "./flow.js";
 import { FlowBuilder } from "./flow-builder.js";
 import type { DeclaredRow } from "./side-outputs.js";

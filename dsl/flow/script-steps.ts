@@ -1,10 +1,10 @@
 import type { Columns } from "../columns/columns.js";
+import type { Naming } from "../steps/naming.js";
 import type {
   Eventually,
   Hooks,
   Keeping,
   NamedOutputs,
-  Naming,
   RowsFor,
   ScriptFlows,
   ScriptOptions,

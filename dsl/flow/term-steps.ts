@@ -2,8 +2,9 @@ import type { Source } from "../endpoints/endpoint.js";
 import type { ReferenceRow } from "../steps/lookup-types.js";
 import type { Flow } from "./flow.js";
 import type { ColumnHolding, WithColumns } from "./row-types.js";
+import type { NullFor } from "./side-outputs.js";
 
-export interface TermExtractionOptions {
+interface TermExtractionOptions {
   /** The default is `"nouns"`. */
   readonly terms?: "nouns" | "phrases" | "both";
   /** The default is `"frequency"`. */
@@ -17,7 +18,7 @@ export interface TermExtractionOptions {
   readonly exclude?: readonly string[] | Source<unknown> | Flow<unknown>;
 }
 
-export interface TermLookupOptions<Text, Term, NoMatch> {
+interface TermLookupOptions<Text, Term, NoMatch> {
   /** The flow's column to search. */
   readonly text: Text;
   /** The reference's column of terms. */
@@ -28,8 +29,6 @@ export interface TermLookupOptions<Text, Term, NoMatch> {
 }
 
 type TextColumn<Row> = ColumnHolding<Row, string | null>;
-
-type OrNull<NoMatch> = NoMatch extends "null" ? null : never;
 
 export interface TermSteps<Row, Using> {
   /**
@@ -48,5 +47,5 @@ export interface TermSteps<Row, Using> {
   termLookup<Reference extends Source<unknown> | Flow<unknown>, NoMatch extends "drop" | "null" = "drop">(
     reference: Reference,
     options: TermLookupOptions<TextColumn<Row>, TextColumn<ReferenceRow<Reference>>, NoMatch>,
-  ): Flow<WithColumns<Row, { term: string | OrNull<NoMatch>; frequency: number | OrNull<NoMatch> }>, Using>;
+  ): Flow<WithColumns<Row, { term: string | NullFor<NoMatch>; frequency: number | NullFor<NoMatch> }>, Using>;
 }

@@ -2,18 +2,17 @@ import type { DimensionOptions } from "../endpoints/dimension-options.js";
 import type { Source } from "../endpoints/endpoint.js";
 import type { Collation } from "../steps/collation.js";
 import type { ReferenceRow } from "../steps/lookup-types.js";
+import type { Naming } from "../steps/naming.js";
 import type { SplitOptions } from "../steps/split-types.js";
 import type { Flow } from "./flow.js";
 import type { ColumnName } from "./row-types.js";
 import type { ErrorOutput, ErrorRow, FailOrRedirect } from "./side-outputs.js";
 
-export interface DimensionRouterOptions<Name> extends DimensionOptions<Name> {
+interface DimensionRouterOptions<Name> extends DimensionOptions<Name>, Naming {
   /** How keys and attributes of text are compared. */
   readonly collation?: Collation;
   /** The same for keys alone. */
   readonly keyCollation?: Collation;
-  /** The step's name in errors and reports. */
-  readonly name?: string;
 }
 
 type Outputs<Name extends PropertyKey, Row, Using> = { readonly [Output in Name]: Flow<Row, Using> };

@@ -31,12 +31,12 @@ import { type Builder, checkName, checkOptions } from "../workflow/arguments.js"
 import type { Setting } from "../workflow/ref.js";
 import { type StateOptions, stateOf } from "./state.js";
 
-export interface CaptureOptions<Table = string> extends StateOptions, CaptureSettings {
+interface CaptureOptions<Table = string> extends StateOptions, CaptureSettings {
   /** The tables that it follows. */
   readonly tables: OneOrMore<Table>;
 }
 
-export interface ChangeOptions<Mode> {
+interface ChangesOptions<Mode> {
   /** The default is `"all"`. The net modes give one row for each key. */
   readonly mode?: Mode;
   /** The columns that identify a row, if not the primary key. An update of one is a delete and an insert. */
@@ -76,10 +76,10 @@ export class ChangeCapture<Table extends string = string, Time = PlainDateTime |
   changes<const C extends Columns, Mode extends ChangeMode = "all">(
     table: Table,
     columns: C,
-    options: ChangeOptions<Mode> = {},
+    options: ChangesOptions<Mode> = {},
   ): Source<WithChange<C, Mode, Time>> {
     checkOptions(this.changes, options, ["mode", "key"]);
-    const { mode = "all", key }: ChangeOptions<ChangeMode> = options;
+    const { mode = "all", key }: ChangesOptions<ChangeMode> = options;
     if (!CHANGE_MODES.includes(mode))
       throw misuse(this.changes, `There is no mode ${describeValue(mode)}.`, `Use one of ${CHANGE_MODES.join(", ")}.`);
     const own = Array.isArray(columns) ? columns : Object.entries(columns ?? {});

@@ -8,7 +8,7 @@ import { checkName, checkOptions } from "../workflow/arguments.js";
 import type { Setting } from "../workflow/ref.js";
 import { type StateOptions, stateOf } from "./state.js";
 
-export interface WatermarkOptions<Name = string> extends StateOptions {
+interface WatermarkOptions<Name = string> extends StateOptions {
   /** The declared column that rises as rows are added or changed: a time, an identity or a rowversion. */
   readonly column: Name;
   /** The columns that tell rows apart. The default is a table's primary key. */

@@ -40,7 +40,7 @@ export type ChangedRow<Row, Name, As extends string, Value> = Row extends infer 
 /** The mode that decides whether the step has `.errors`. A function as `onError` takes the truncations too. */
 export type ModeWithTruncation<Mode, Truncation> = Mode extends string ? Mode | Truncation : Mode;
 
-export type NewNameCheck<Row, As> = (Row extends unknown
+export type AsCheck<Row, As> = (Row extends unknown
   ? [Refuse<`There is already a column '${LiteralNames<keyof Row> & LiteralNames<As>}'. Give 'as' a new name.`>]
   : never)[0];
 

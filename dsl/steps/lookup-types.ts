@@ -39,7 +39,7 @@ export type KeyOf<Row, Reference> =
 export type CacheMode = "auto" | "full" | "partial" | "none";
 
 /** How a lookup in a table or a query gets its rows. Every mode gives the same result. */
-export interface CachingOptions<Match> {
+interface CachingOptions<Match> {
   /**
    * `"full"` reads them all first. `"partial"` fetches the keys that it meets, and remembers them. `"none"` fetches
    * them each time. With `"auto"`, the default, the compiler picks, and `explain` says why.

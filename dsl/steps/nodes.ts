@@ -8,7 +8,7 @@ import type { Aggregation } from "./aggregate.js";
 import type { Expression } from "./expression.js";
 
 /** One of a step's outputs. `port` is `"main"`, `"errors"`, `"noMatch"`, `"unselected"`, or `"case:"` and a branch's name. */
-export interface Output {
+interface Output {
   readonly node: StepNode;
   readonly port: string;
 }

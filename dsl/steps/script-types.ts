@@ -11,11 +11,6 @@ export interface ScriptOptions<Row, Using, Mode> extends ErrorOptions<Mode, Erro
   readonly concurrency?: number;
 }
 
-export interface Naming {
-  /** The step's name in errors and reports. */
-  readonly name?: string;
-}
-
 export type ScriptResult<C> = Eventually<AcceptedRow<RowOf<C>>>;
 
 /** No row, one, or any number in a list or from a generator. */

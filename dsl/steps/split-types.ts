@@ -1,10 +1,8 @@
 import type { Refuse } from "../flow/refusal.js";
 import type { ErrorOptions, ErrorRow } from "../flow/side-outputs.js";
+import type { Naming } from "./naming.js";
 
-export interface SplitOptions<Row, Using, Mode> extends ErrorOptions<Mode, ErrorRow<Row>, Using> {
-  /** The step's name in errors and reports. */
-  readonly name?: string;
-}
+export interface SplitOptions<Row, Using, Mode> extends ErrorOptions<Mode, ErrorRow<Row>, Using>, Naming {}
 
 // The list is not an array type, whose methods would mistype a case called `some` or `find`.
 // The symbol, which only arrays have, keeps other objects out of that form.

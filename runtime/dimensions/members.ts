@@ -55,13 +55,8 @@ export const withoutTrailingZeros = (text: string): string => text.replace(/\.0+
 /** A date or a timestamp as a count of ticks. One without an offset is taken for UTC. */
 export function instantOf(scalar: Scalar | null): bigint | undefined {
   if (scalar === null) return undefined;
-  const {
-    epochDay,
-    ticks,
-    offsetMinutes = 0,
-  }: Pick<Stamp, "epochDay" | "ticks"> & { offsetMinutes?: number } = typeof scalar === "number"
-    ? { epochDay: scalar, ticks: 0 }
-    : (scalar as Stamp);
+  if (typeof scalar === "number") return BigInt(scalar) * BigInt(TICKS_PER_DAY);
+  const { epochDay, ticks, offsetMinutes = 0 } = scalar as Stamp & { offsetMinutes?: number };
   return BigInt(epochDay) * BigInt(TICKS_PER_DAY) + BigInt(ticks - offsetMinutes * TICKS_PER_MINUTE);
 }
 

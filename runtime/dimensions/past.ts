@@ -2,7 +2,7 @@ import type { Member, Version } from "./members.js";
 import { isBefore } from "./outcome.js";
 
 /** What a history says of one time. Members go by `fixedOf` and `versionOf`. */
-export interface Moment {
+interface Moment {
   readonly time: bigint;
   /** Of the versions that held, began or ended then, or of the first if that is before all. */
   readonly fixed: ReadonlySet<string>;

@@ -43,7 +43,9 @@ export class RecordMembers {
     const isInferred = inferred?.column !== undefined && Number(this.#scalar(record, inferred.column)) === 1;
     return {
       ...memberOf(this.#shape, this.#textsAt(record), isInferred),
-      ...{ isCurrent, start, end: isCurrent ? undefined : end },
+      isCurrent,
+      start,
+      end: isCurrent ? undefined : end,
       rank: surrogateKey === undefined ? undefined : BigInt(this.#scalar(record, surrogateKey) as number),
       flaw: current && !isCurrent && flag !== flagText(current.no) ? "badFlag" : undefined,
     };

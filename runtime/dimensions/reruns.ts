@@ -69,14 +69,9 @@ function countApplied(
     isAsNow = standing === "unchanged";
     if (isAsNow || standing === "type1") count = Math.max(count, isAsNow ? index : openedAt);
   }
-  return isTimed ||
-    (isAsNow &&
-      endsWith(
-        lastEnded,
-        moves.flatMap((move) => move?.ended ?? []),
-      ))
-    ? count
-    : 0;
+  if (isTimed) return count;
+  const ended = moves.flatMap((move) => move?.ended ?? []);
+  return isAsNow && endsWith(lastEnded, ended) ? count : 0;
 }
 
 /** Taken for true where the order of the versions is not known. */

@@ -1,4 +1,5 @@
 // What each cast does to a value. Which casts exist is the compiler's business: ../../compiler/expressions/legal-casts.ts.
+
 import { Decimal } from "../../dsl/values/decimal.js";
 import { type DecimalParts, formatUnits, parseDecimal } from "../../dsl/values/decimal-text.js";
 import { normalizeUnits, type Units } from "../../dsl/values/units.js";
@@ -7,6 +8,7 @@ import { momentParserIn } from "../conversions/ssis/standard-dates.js";
 import { plainNumberIn } from "../conversions/ssis/standard-numbers.js";
 import type { Scalar, Stamp } from "../values/codec.js";
 import { codecOf } from "../values/codecs.js";
+import { bytesOfGuid, guidOfBytes } from "../values/guid-bytes.js";
 import { refuse, showValue } from "../values/problem.js";
 import { CodePage } from "./code-pages.js";
 import {
@@ -14,6 +16,7 @@ import {
   type DataType,
   familyOf,
   isExact,
+  isInteger,
   isNumber,
   isTemporal,
   isUnsigned,
@@ -54,7 +57,7 @@ export function castBetween(from: DataType, to: DataType, context: CastContext):
 function plainCast(from: DataType, to: DataType, context: CastContext): Reader<Operand> {
   const { kind } = valueTypeOf(to);
   if (isExact(to)) {
-    const rounding = familyOf(to) === "integer" || to.name === "DT_CY" ? "half even" : "toward zero";
+    const rounding = isInteger(to) || to.name === "DT_CY" ? "half even" : "toward zero";
     const [read, check, scale] = [digitsReader(from, to), exactCheckOf(to), scaleOf(to)];
     return (value) => {
       const parts = read(value);
@@ -66,7 +69,7 @@ function plainCast(from: DataType, to: DataType, context: CastContext): Reader<O
   if (kind === "string") return followedBy(textReader(from, to), textFitter(to, context));
   if (kind === "bytes") return followedBy(bytesReader(from, to), (bytes) => fitBytes(bytes, to, context));
   if (kind === "uuid")
-    return from.name === "DT_BYTES" ? guidOfBytes : followedBy((text) => String(text).trim(), codecOf({ kind }).parse);
+    return from.name === "DT_BYTES" ? guidIn : followedBy((text) => String(text).trim(), codecOf({ kind }).parse);
   return booleanReader(from);
 }
 
@@ -82,7 +85,7 @@ function digitsReader(from: DataType, to: DataType): Reader<DecimalParts> {
   if (from.name === "DT_FILETIME") return (stamp) => whole(fileTimeOf(stamp as Stamp));
   if (from.name === "DT_DATE") return (stamp) => digitsOf(daysOf(stamp as Stamp));
   if (from.name === "DT_BYTES") return (bytes) => whole(integerOfBytes(bytes as Uint8Array, to));
-  const wantsInteger = familyOf(to) === "integer";
+  const wantsInteger = isInteger(to);
   if (familyOf(from) === "float") {
     // Digits past those that a float holds are noise. Cut with them, 19.99 * 100 would be 1998.99.
     const digits = wantsInteger ? 17 : from.name === "DT_R4" ? 7 : 15;
@@ -164,11 +167,11 @@ function textFitter(to: DataType, { cuts }: CastContext): (text: string) => stri
 }
 
 function bytesReader(from: DataType, to: DataType): Reader<Uint8Array> {
-  if (familyOf(from) === "integer") {
+  if (isInteger(from)) {
     const widest = (units: Units) => new Uint8Array(BigInt64Array.of(BigInt(units)).buffer);
     return (units) => widest(units as Units).slice(0, byteWidthOf(from));
   }
-  if (from.name === "DT_GUID") return (guid) => inGuidOrder(Buffer.from((guid as string).replaceAll("-", ""), "hex"));
+  if (from.name === "DT_GUID") return (guid) => bytesOfGuid(guid as string);
   if (!holdsText(from)) return (bytes) => bytes as Uint8Array;
   if (to.name === "DT_BYTES") return codecOf({ kind: "bytes" }).parse as Reader<Uint8Array>;
   if (from.codePage === undefined) return (text) => new Uint8Array(Buffer.from(text as string, "utf16le"));
@@ -192,15 +195,7 @@ function integerOfBytes(bytes: Uint8Array, to: DataType): Units {
   return normalizeUnits(isUnsigned(to) ? padded(bytes, to).readBigUInt64LE() : padded(bytes, to).readBigInt64LE());
 }
 
-/** Windows stores a GUID's first three groups little-endian. Doing this twice undoes it. */
-function inGuidOrder(bytes: Uint8Array): Uint8Array {
-  return Uint8Array.from([3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15], (index) => bytes[index]);
-}
-
-function guidOfBytes(value: Operand): string {
+function guidIn(value: Operand): string {
   const bytes = value as Uint8Array;
-  if (bytes.length !== 16) refuse("invalid_value", bytes, "are not the 16 of a GUID");
-  return Buffer.from(inGuidOrder(bytes))
-    .toString("hex")
-    .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  return bytes.length === 16 ? guidOfBytes(bytes) : refuse("invalid_value", bytes, "are not the 16 of a GUID");
 }

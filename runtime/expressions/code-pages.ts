@@ -1,3 +1,4 @@
+import { isAscii } from "../values/ascii.js";
 import { refuse } from "../values/problem.js";
 
 const UTF_8 = 65001;
@@ -66,5 +67,3 @@ export class CodePage {
     return new Map(pairs.filter(([character]) => character.length === 1 && character !== "\uFFFD").reverse());
   }
 }
-
-export const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);

@@ -11,11 +11,10 @@ export interface DataType {
   readonly codePage?: number;
 }
 
-export type Family =
-  "boolean" | "integer" | "decimal" | "float" | "string" | "guid" | "bytes" | "blob" | "date" | "time";
+type Family = "boolean" | "integer" | "decimal" | "float" | "string" | "guid" | "bytes" | "blob" | "date" | "time";
 
 /** What a cast or a NULL must say about a type, in order, and the greatest value of each. */
-export type TypeParameters = Readonly<Partial<Record<"length" | "precision" | "scale" | "codePage", number>>>;
+type TypeParameters = Readonly<Partial<Record<"length" | "precision" | "scale" | "codePage", number>>>;
 
 interface Description {
   readonly family: Family;
@@ -77,7 +76,8 @@ export const precisionOf = (type: DataType): number => type.precision ?? descrip
 /** Digits after the point, of a number or of a second. */
 export const scaleOf = (type: DataType): number => type.scale ?? descriptionOf(type.name).scale ?? 0;
 
-export const isExact = (type: DataType): boolean => familyOf(type) === "integer" || familyOf(type) === "decimal";
+export const isInteger = (type: DataType): boolean => familyOf(type) === "integer";
+export const isExact = (type: DataType): boolean => isInteger(type) || familyOf(type) === "decimal";
 export const isNumber = (type: DataType): boolean => isExact(type) || familyOf(type) === "float";
 export const isTemporal = (type: DataType): boolean => familyOf(type) === "date" || familyOf(type) === "time";
 export const isUnsigned = ({ name }: DataType): boolean => name.startsWith("DT_UI");

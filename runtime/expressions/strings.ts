@@ -1,7 +1,8 @@
 // SSIS's string functions. Positions start at 1, and count UTF-16 units.
+
 import type { Units } from "../../dsl/values/units.js";
+import { isAscii } from "../values/ascii.js";
 import { Problem, refuse } from "../values/problem.js";
-import { isAscii } from "./code-pages.js";
 
 /** No expression makes longer text, so that a mistake cannot use up all memory. */
 export const LONGEST_RESULT = 2 ** 26;

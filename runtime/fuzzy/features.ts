@@ -1,4 +1,5 @@
 // What the index finds entries by, each as a hash. A saved index holds these, so a change here changes its format.
+import { hashOfText, mix } from "./hash.js";
 import type { Wording } from "./wording.js";
 
 const SPACE = 32;
@@ -7,17 +8,6 @@ const END_LENGTH = 3;
 // Seeds keep the kinds of feature, and the columns, apart.
 const [WORD, TRIGRAM, HEAD, TAIL, WHOLE] = [1, 2, 3, 4, 5];
 const seedOf = (kind: number, column: number) => mix(0, 8 * column + kind);
-
-function mix(hash: number, value: number): number {
-  const mixed = Math.imul(hash ^ value, 0x9e3779b1);
-  return ((mixed ^ (mixed >>> 15)) + 0x7f4a7c15) | 0;
-}
-
-export function hashOfText(seed: number, text: string, start = 0, end = text.length): number {
-  let hash = seed;
-  for (let at = start; at < end; at++) hash = mix(hash, text.charCodeAt(at));
-  return hash;
-}
 
 export const wordFeature = (word: string, column: number): number => hashOfText(seedOf(WORD, column), word);
 

@@ -1,6 +1,7 @@
 // How a value becomes the words that are compared. A saved index holds these, so a change here changes its format.
+
 import { foldOf } from "../values/collation.js";
-import { hashOfText } from "./features.js";
+import { hashOfText } from "./hash.js";
 
 export interface Wording {
   /** None if the value is null or blank. */

@@ -26,7 +26,7 @@ import { NetChanges } from "./net-changes.js";
 import { type CaptureState, parseState, textOfState } from "./state-format.js";
 import { stateChanged } from "./state-store.js";
 
-export interface ChangeSettings {
+interface ChangeSettings {
   /** The table's that were declared, and those that describe a change. */
   readonly own: readonly GuardedColumn[];
   readonly added: readonly GuardedColumn[];

@@ -13,8 +13,8 @@ import { problemOf, showValue } from "../values/problem.js";
 export class Mark {
   /** What to order rows by. */
   readonly order: Sql;
-  readonly #declared: GuardedColumn;
   readonly column: DatabaseColumn;
+  readonly #declared: GuardedColumn;
   readonly #from: Sql;
   readonly #dialect: Dialect;
 
@@ -22,12 +22,11 @@ export class Mark {
     const name = sql.identifier(column.name);
     const converted = dialect.inOrder?.(name, declared.type);
     const isText = column.type.kind === "string";
-    if (
-      !converted &&
-      (column.takes === "anything" ||
-        ["uuid", "boolean"].includes(column.type.kind) ||
-        (isText && declared.type.kind !== "string"))
-    ) {
+    const doesNotRise =
+      column.takes === "anything" ||
+      ["uuid", "boolean"].includes(column.type.kind) ||
+      (isText && declared.type.kind !== "string");
+    if (!converted && doesNotRise) {
       const reason = `The column ${showValue(column.name)} is ${column.native || "untyped"}, which does not rise as a mark must.`;
       throw new RunError({
         code: "type_mismatch",

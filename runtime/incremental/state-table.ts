@@ -47,7 +47,11 @@ export class StateTable implements StateStore {
     let finishing: Promise<void> | undefined;
     const nothing = async () => {};
     const load: Load = {
-      ...{ title: `the state ${saving.name}`, creates: true, create: nothing, clear: nothing, beforeCommit: nothing },
+      title: `the state ${saving.name}`,
+      creates: true,
+      create: nothing,
+      clear: nothing,
+      beforeCommit: nothing,
       finish: () => (finishing ??= this.#write(load, saving)),
     };
     transaction.loads.push(load);

@@ -26,7 +26,7 @@ import { RememberedRows } from "./remembered-rows.js";
 import { type Hashes, parseState, type WatermarkState } from "./state-format.js";
 import { changeGap, type Keeping, replacing } from "./state-store.js";
 
-export interface WatermarkSettings {
+interface WatermarkSettings {
   readonly origin: Origin;
   readonly columns: readonly GuardedColumn[];
   readonly column: string;

@@ -1,7 +1,8 @@
 // Puts rows in memory in the place of sources and destinations. Their columns, checks and conversions stay.
+
 import type { Stream } from "../../compiler/graph/assembly.js";
+import { detailOf } from "../../compiler/graph/step-label.js";
 import { CACHING_OPTIONS } from "../../compiler/steps/lookup-caching.js";
-import { detailOf } from "../../compiler/steps/registry.js";
 import { optionsOfEndpoint, sourcesIn } from "../../compiler/workflow/settings.js";
 import type { Columns, Named } from "../../dsl/columns/columns.js";
 import { didYouMean } from "../../dsl/did-you-mean.js";

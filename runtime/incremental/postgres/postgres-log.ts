@@ -18,7 +18,7 @@ import { checkTable, type Publishing, publish, publishingOf, unavailable } from 
 const LONGEST_SHARED_WAIT_MILLISECONDS = 30_000;
 const POLL_MILLISECONDS = 20;
 
-export interface SlotSettings {
+interface SlotSettings {
   readonly slot: string;
   readonly publication: string;
   readonly create: boolean;

@@ -116,8 +116,10 @@ export class SqlServerLog implements ChangeLog {
       if (head.position < last)
         throw new RunError({ code: "read_failed", reason: "SQL Server gave changes out of order." });
       last = head.position;
-      if (operation === BEFORE) before = cells;
-      if (operation === BEFORE) return undefined;
+      if (operation === BEFORE) {
+        before = cells;
+        return undefined;
+      }
       if (operation === DELETE || operation === INSERT)
         return take({ operation: operation === DELETE ? "delete" : "insert", ...head, cells });
       // A large value that an update left alone is not captured twice.

@@ -1,0 +1,1 @@
+export const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
