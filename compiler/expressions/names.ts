@@ -1,30 +1,19 @@
 // Finds the columns and variables that an expression names.
+
 import type { ColumnType, Schema, ValueType } from "../../dsl/columns/column-type.js";
 import { MAX_PRECISION } from "../../dsl/columns/t.js";
 import { didYouMean } from "../../dsl/did-you-mean.js";
-import { Decimal } from "../../dsl/values/decimal.js";
-import { OffsetDateTime } from "../../dsl/values/offset-date-time.js";
-import { PlainDate } from "../../dsl/values/plain-date.js";
-import { PlainDateTime } from "../../dsl/values/plain-date-time.js";
-import { PlainTime } from "../../dsl/values/plain-time.js";
 import { Ref, typeOfRef } from "../../dsl/workflow/ref.js";
 import { SYSTEM_VARIABLES } from "../../dsl/workflow/system.js";
 import { dataTypeOf } from "../../runtime/expressions/data-types.js";
 import { showValue } from "../../runtime/values/problem.js";
+import { typeOfValue } from "../../runtime/values/type-of-value.js";
 import { ExpressionError, typeError } from "./expression-error.js";
 import type { Syntax } from "./parser.js";
 import { BOOLEAN, literal, type Term } from "./term.js";
 
 /** A variable in one of these may be given to `.using()` without its namespace. */
 const DEFAULT_NAMESPACE = /^(User|\$Package|\$Project)::/;
-
-const KINDS_OF_CLASSES = [
-  [PlainDate, "date"],
-  [PlainTime, "time"],
-  [PlainDateTime, "timestamp"],
-  [OffsetDateTime, "timestampOffset"],
-  [Uint8Array, "bytes"],
-] as const;
 
 export function nameTerm(syntax: Syntax & { kind: "name" }, schema: Schema): Term {
   const { text, isBare, component } = syntax;
@@ -52,7 +41,7 @@ export function nameTerm(syntax: Syntax & { kind: "name" }, schema: Schema): Ter
 export function variableTerm(syntax: Syntax, name: string, variables: Record<string, unknown>): Term {
   if (Object.hasOwn(SYSTEM_VARIABLES, name)) variables[name] ??= SYSTEM_VARIABLES[name];
   const key = keyOf(syntax, name, Object.keys(variables));
-  const columnType = typeOfValue(variables[key]);
+  const columnType = typeOfVariable(variables[key]);
   if (columnType === undefined) {
     const hint =
       "Give text, a number, a boolean, a rowfuse value of at most 38 digits, or a param(). For a NULL, use a nullable param().";
@@ -80,26 +69,14 @@ function keyOf(place: Syntax, name: string, keys: readonly string[]): string {
 }
 
 /** A Ref has the type that it was declared with. A value has the type that its literal would have, or the next wider. */
-function typeOfValue(value: unknown): ColumnType | undefined {
+function typeOfVariable(value: unknown): ColumnType | undefined {
   if (value instanceof Ref) return typeOfRef(value);
-  const type = plainTypeOf(value);
-  return type && { ...type, nullable: false };
+  const type = typeOfValue(value);
+  return type && fits(value, type) ? { ...type, nullable: false } : undefined;
 }
 
-function plainTypeOf(value: unknown): ValueType | undefined {
-  if (typeof value === "string") return value.isWellFormed() ? { kind: "string" } : undefined;
-  if (typeof value === "boolean") return { kind: "boolean" };
-  if (typeof value === "bigint")
-    return value >= -(2n ** 63n) && value < 2n ** 64n ? { kind: "bigint", unsigned: value >= 2n ** 63n } : undefined;
-  if (typeof value === "number") {
-    return Number.isSafeInteger(value)
-      ? { kind: "int", bits: (value | 0) === value ? 32 : undefined }
-      : { kind: "float", bits: 64 };
-  }
-  if (value instanceof Decimal) {
-    const precision = Math.max(String(value.abs().units).length, value.scale);
-    return precision <= MAX_PRECISION ? { kind: "decimal", precision, scale: value.scale } : undefined;
-  }
-  const kind = KINDS_OF_CLASSES.find(([Class]) => value instanceof Class)?.[1];
-  return kind && { kind };
+function fits(value: unknown, type: ValueType): boolean {
+  if (typeof value === "string") return value.isWellFormed();
+  if (typeof value === "bigint") return value >= -(2n ** 63n) && value < 2n ** 64n;
+  return type.kind !== "decimal" || type.precision <= MAX_PRECISION;
 }

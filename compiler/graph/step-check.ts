@@ -69,14 +69,14 @@ export class StepCheck {
     return this.fail("invalid_argument", `Expected a name, not ${showValue(name)}.`, hint);
   }
 
-  /** Like `unique`, and refuses a schema that has no columns. */
+  /** Refuses a schema that has no columns, or one name twice. */
   distinct(schema: Schema): Schema {
     if (schema.length === 0) this.fail("no_columns", "There would be no columns.", "Keep at least one.");
-    return this.unique(schema);
+    return this.distinctOrNone(schema);
   }
 
   /** Refuses one name twice. */
-  unique<Columns extends Schema>(schema: Columns): Columns {
+  distinctOrNone<Columns extends Schema>(schema: Columns): Columns {
     const seen = new Set<string>();
     for (const { name } of schema) {
       if (seen.has(name))

@@ -92,7 +92,7 @@ function checkJoin(
     check.newName(name, "Choose the right input's columns with add, as in add: { newName: rightColumn }.");
     return { name, type: (keepsLeft ? nullable(reference) : reference).type, from: reference.name };
   });
-  check.unique(added);
+  check.distinctOrNone(added);
   return {
     keepsLeft,
     keepsRight: type === "right" || type === "full",

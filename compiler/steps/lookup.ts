@@ -136,7 +136,7 @@ export function checkAdded(add: unknown, check: StepCheck): TableColumn[] {
     type: reference.type,
     from: reference.name,
   }));
-  check.unique(added);
+  check.distinctOrNone(added);
   const hint = "Add it under another name, as in add: { newName: referenceColumn }, or set replace: true.";
   if (!check.flag("replace")) for (const { name } of added) check.newName(name, hint);
   return added;

@@ -31,7 +31,7 @@ export function describeScript({ columns, definition }: NodeOf<"script">, check:
   const outputs =
     columns === undefined
       ? checkOutputs(given, onError, check)
-      : [{ port: "main", kept: check.input, columns: check.unique(check.declaredColumns(columns, onError)) }];
+      : [{ port: "main", kept: check.input, columns: check.distinctOrNone(check.declaredColumns(columns, onError)) }];
   const gives = columns === undefined ? kindOfRows(given, outputs) : "columns";
   if (gives === "nothing" && (isSource || onError === "null" || given.keep !== undefined)) {
     check.fail("no_columns", "The script has no output.", "Declare its columns, as in columns: { id: t.int() }.");

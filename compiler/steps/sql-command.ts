@@ -9,7 +9,7 @@ export function describeSqlCommand({ database, statement, options }: NodeOf<"sql
   check.options(["outputs", "onError"]);
   const outputs = check.declaredColumns(options.outputs ?? {}, check.onError());
   const onError = outputs.length > 0 ? check.onError() : check.failOrRedirect();
-  check.unique(outputs);
+  check.distinctOrNone(outputs);
   const reads = namesOfPlaceholders(statement, "column").map((name) => check.column(name).name);
   for (const name of namesOfPlaceholders(statement, "output"))
     check.column(name, outputs, "its outputs", "Declare it, as in { outputs: { id: t.int() } }.");

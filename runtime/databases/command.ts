@@ -5,6 +5,7 @@ import type { RowTask } from "../operators/operator.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
 import type { GuardedColumn } from "../plan/plan.js";
 import { codecOf, converterOf } from "../values/codecs.js";
+import { attempt } from "./attempt.js";
 import { cellReader } from "./cells.js";
 import { matchColumn } from "./column-matching.js";
 import { type Connection, RowRefused } from "./connection.js";
@@ -12,9 +13,8 @@ import type { Database } from "./database.js";
 import type { Cell, Dialect } from "./dialect.js";
 import type { Language } from "./language.js";
 import { bound, filled } from "./statement.js";
-import { attempt } from "./transaction.js";
 
-export interface CommandSettings {
+interface CommandSettings {
   readonly statement: Sql;
   readonly language: Language;
   readonly input: Schema;

@@ -25,7 +25,10 @@ export function pairsOf(text: string): [string, string][] {
   ]);
 }
 
-export interface Address {
+/** A value as `pairsOf` reads it back, whatever it holds. */
+export const braced = (value: string) => `{${value.replaceAll("}", "}}")}}`;
+
+interface Address {
   readonly host: string;
   readonly port: string;
   readonly database: string;

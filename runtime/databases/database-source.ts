@@ -20,7 +20,7 @@ import { bound, filled } from "./statement.js";
 import { asSubquery, onlyReads } from "./statement-shape.js";
 import { noResult, streamRows } from "./stream-rows.js";
 
-export interface SourceSettings {
+interface SourceSettings {
   readonly origin: Origin;
   readonly columns: readonly GuardedColumn[];
   /** Whether the compiler has a choice to make that depends on its size. */

@@ -65,7 +65,8 @@ export class Database {
 
   /**
    * Whether a result must be read to its end before its rows go on. A reader that waits holds its locks, and would keep
-   * a command from changing those rows, or see the change. In a container's transaction, or a retained session, it holds the only connection.
+   * a command from changing those rows, or see the change. In a container's transaction, or a retained session, it
+   * holds the only connection.
    */
   get mustBeDrained(): boolean {
     return (this.isCommanded && !this.readsApart) || this.shared !== undefined || this.isRetained;

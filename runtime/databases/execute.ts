@@ -22,7 +22,7 @@ import { noResult } from "./stream-rows.js";
 
 type Row = Readonly<Record<string, unknown>>;
 
-export interface ScriptRequest {
+interface ScriptRequest {
   readonly statement: Sql;
   readonly gives: "row" | "rows" | "outputs" | undefined;
   readonly columns: Schema;

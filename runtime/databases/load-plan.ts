@@ -11,7 +11,7 @@ import type { BulkColumn, Dialect, LoadFlags, Referrer, Table } from "./dialect.
 import type { Language } from "./language.js";
 import { showTable } from "./table-name.js";
 
-export interface LoadColumn extends Column {
+interface LoadColumn extends Column {
   readonly isKey: boolean;
   /** The flow's name for it. Undefined for one that is declared, and that the flow has nothing for. */
   readonly from: string | undefined;
@@ -31,7 +31,7 @@ export interface LoadSettings extends LoadFlags {
   readonly dimension?: DimensionLoad;
 }
 
-export interface SentColumn extends BulkColumn {
+interface SentColumn extends BulkColumn {
   readonly isKey: boolean;
 }
 
@@ -60,8 +60,8 @@ export function planLoad(
     : found;
   const title = `The table ${showTable(table.name)}`;
   const stored = columns.map((column) => {
-    const found = matchColumn(column, table.columns, title, "write");
-    return column.from !== undefined && isSent(column, found, settings) ? found : undefined;
+    const target = matchColumn(column, table.columns, title, "write");
+    return column.from !== undefined && isSent(column, target, settings) ? target : undefined;
   });
   const sent = columns.flatMap(({ type, isKey }, index) => {
     const column = stored[index];

@@ -4,7 +4,7 @@ import type { ManagedSettings } from "../../dsl/endpoints/database-options.js";
 import type { DialectName } from "../../dsl/endpoints/database-spec.js";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
 import { invalidConnection } from "../values/invalid-connection.js";
-import { addressOf, type ConnectionSettings, pairsOf } from "./connection-settings.js";
+import { addressOf, braced, type ConnectionSettings, pairsOf } from "./connection-settings.js";
 import { givenIn, keywordsOf, loginOf } from "./sql-server/connection-string.js";
 
 /** What a run must mend with parameters, and so is no fault of the program. */
@@ -114,8 +114,6 @@ function sqlServerSettings(name: string, text: string, parts: Parts, isSaved: bo
     throw unsettled("unknown_provider", name, `cannot be used as it was saved. ${error.reason}`);
   }
 }
-
-const braced = (value: string) => `{${value.replaceAll("}", "}}")}}`;
 
 const joinedPairs = (pairs: Pairs, quote: (value: string) => string) =>
   pairs.flatMap(([key, value]) => (value === undefined ? [] : `${key}=${quote(value)}`)).join(";");

@@ -8,7 +8,7 @@ import { rangeOf } from "../values/number-codecs.js";
 export type Holding = { readonly type: ValueType } & Pick<DatabaseColumn, "takes" | "limits" | "isUnsearchable">;
 
 /** Holdings by a type's name, given the numbers in its brackets. */
-export type Holdings = Readonly<Record<string, (first?: number, second?: number) => Holding>>;
+type Holdings = Readonly<Record<string, (first?: number, second?: number) => Holding>>;
 
 export const plain = (type: ValueType, limits?: Limits) => (): Holding => ({ type, limits });
 

@@ -1,5 +1,7 @@
 // Cuts a script at its lines of GO and, for a database that takes one statement at a time, at its semicolons.
+
 import { Sql, type SqlPart } from "../../dsl/endpoints/sql.js";
+import { endOfComment } from "./comments.js";
 import type { Dialect } from "./dialect.js";
 
 export interface Batch {
@@ -47,17 +49,6 @@ export function batchesOf(
   }
   cut(text.length);
   return batches;
-}
-
-export function endOfComment(text: string, start: number, nests: boolean): number {
-  const marks = /\/\*|\*\//g;
-  marks.lastIndex = start;
-  for (let depth = 1; depth > 0; ) {
-    const mark = marks.exec(text);
-    if (mark === null) return text.length;
-    depth += mark[0] === "*/" ? -1 : Number(nests);
-  }
-  return marks.lastIndex;
 }
 
 function sliceOf(parts: readonly SqlPart[], start: number, end: number): Sql {

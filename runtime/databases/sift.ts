@@ -1,8 +1,8 @@
 import type { ScalarRows } from "../plan/connectors.js";
 import type { Problem } from "../values/problem.js";
+import { attempt } from "./attempt.js";
 import type { Connection } from "./connection.js";
 import type { Loader } from "./staged-load.js";
-import { attempt } from "./transaction.js";
 
 /** Rows that fail together are tried again in this many parts. Few bad rows want few parts, and many want many. */
 const PARTS = 8;

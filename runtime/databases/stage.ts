@@ -72,7 +72,8 @@ export class Stage {
 
 function definitionsOf(columns: readonly BulkColumn[]): Sql[] {
   return columns.map(({ column: { name, collation, stagedAs, native } }) => {
-    return sql`${sql.identifier(name)} ${sql.raw(stagedAs ?? native)}${sql.raw(collation ? ` collate ${collation}` : "")} null`;
+    const collate = sql.raw(collation ? ` collate ${collation}` : "");
+    return sql`${sql.identifier(name)} ${sql.raw(stagedAs ?? native)}${collate} null`;
   });
 }
 

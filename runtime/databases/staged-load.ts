@@ -2,12 +2,12 @@
 
 import { isByKey } from "../../dsl/endpoints/database-options.js";
 import { type Sql, sql } from "../../dsl/endpoints/sql.js";
+import { attempt } from "./attempt.js";
 import type { Connection } from "./connection.js";
 import type { Batches, Staging } from "./dialect.js";
 import type { LoadPlan, LoadSettings } from "./load-plan.js";
 import { Stage, stagedName } from "./stage.js";
 import { joined, nameOfTable } from "./statement.js";
-import { attempt } from "./transaction.js";
 
 /** Puts some rows into the table. If it throws, the caller rolls back. */
 export type Loader = (rows: Batches) => Promise<void>;

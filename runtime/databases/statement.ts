@@ -1,15 +1,13 @@
 // The one place where SQL becomes text. Names are quoted and values are bound.
+
 import type { ValueType } from "../../dsl/columns/column-type.js";
+import { MAX_PRECISION } from "../../dsl/columns/t.js";
 import { type Placeholder, Sql, type SqlPart, sql } from "../../dsl/endpoints/sql.js";
 import { CompileError } from "../../dsl/errors.js";
-import { Decimal } from "../../dsl/values/decimal.js";
-import { OffsetDateTime } from "../../dsl/values/offset-date-time.js";
-import { PlainDate } from "../../dsl/values/plain-date.js";
-import { PlainDateTime } from "../../dsl/values/plain-date-time.js";
-import { PlainTime } from "../../dsl/values/plain-time.js";
 import { Ref, typeOfRef } from "../../dsl/workflow/ref.js";
 import { converterOf } from "../values/codecs.js";
 import { problemOf, showValue } from "../values/problem.js";
+import { typeOfValue } from "../values/type-of-value.js";
 import type { Dialect, Parameter, Statement } from "./dialect.js";
 import { withMarkersFilled } from "./markers.js";
 
@@ -100,22 +98,9 @@ export function parameterOf(value: unknown, type: ValueType = typeOf(value)): Pa
   }
 }
 
+/** What no type holds gets the nearest, whose converter then refuses it. */
 function typeOf(value: unknown): ValueType {
-  if (typeof value === "number" && !Number.isSafeInteger(value)) return { kind: "float", bits: 64 };
-  if (typeof value === "number") return { kind: "int", bits: (value | 0) === value ? 32 : undefined };
-  if (typeof value === "bigint") return { kind: "bigint", unsigned: value >= 2n ** 63n };
-  if (typeof value === "boolean") return { kind: "boolean" };
-  if (value instanceof Uint8Array) return { kind: "bytes" };
-  if (value instanceof Decimal) {
-    const digits = String(value.units).replace("-", "").length;
-    return {
-      kind: "decimal",
-      precision: Math.min(38, Math.max(digits, value.scale)),
-      scale: Math.min(38, value.scale),
-    };
-  }
-  if (value instanceof PlainDate) return { kind: "date" };
-  if (value instanceof PlainTime) return { kind: "time" };
-  if (value instanceof PlainDateTime) return { kind: "timestamp" };
-  return { kind: value instanceof OffsetDateTime ? "timestampOffset" : "string" };
+  const type = typeOfValue(value) ?? { kind: "string" };
+  if (type.kind !== "decimal") return type;
+  return { ...type, precision: Math.min(MAX_PRECISION, type.precision), scale: Math.min(MAX_PRECISION, type.scale) };
 }

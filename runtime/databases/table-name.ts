@@ -17,6 +17,9 @@ export function partsOfName(given: unknown): string[] {
   throw new CompileError({ code: "invalid_argument", reason: `A table cannot be named ${showValue(given)}.`, hint });
 }
 
+/** One part of a name, quoted as T-SQL does. */
+export const bracketed = (name: string): string => `[${name.replaceAll("]", "]]")}]`;
+
 export const showTable = (name: readonly string[]): string => JSON.stringify(name.join("."));
 
 export function missingTable(name: readonly string[], hint = ""): RunError {

@@ -18,7 +18,7 @@ import { showTable } from "./table-name.js";
 import { createTable, emptyTable } from "./table-setup.js";
 import type { Load, Transaction } from "./transaction.js";
 
-export interface Manner {
+interface Manner {
   readonly step: Pick<StepInfo, "name" | "location">;
   /** Rows are loaded as they come. Otherwise they wait, on disk if they are many, until the flow's reads have ended. */
   readonly streams: boolean;

@@ -1,7 +1,7 @@
 import { sql } from "../../dsl/endpoints/sql.js";
 import { RunError } from "../../dsl/errors.js";
 import { listed } from "../../dsl/wording.js";
-import { type Connection, RowRefused } from "./connection.js";
+import type { Connection } from "./connection.js";
 import type { Database } from "./database.js";
 
 /** One destination's part in a transaction. */
@@ -123,23 +123,4 @@ export class Transaction {
     for (const load of this.loads.toReversed()) await load.clear(connection);
     return connection;
   }
-}
-
-/** Does some work within a transaction. If the database refuses a row, the work is undone and that is returned. */
-export async function attempt(connection: Connection, work: () => Promise<unknown>): Promise<RowRefused | undefined> {
-  const { savepoint } = connection.dialect;
-  await savepoint.set(connection);
-  const refusal = await work().then(
-    () => undefined,
-    async (error) => {
-      if (!(error instanceof RowRefused)) throw error;
-      await savepoint.rollBack(connection).catch(() => {
-        const reason = `${error.reason} That ended the whole transaction, so the other rows cannot go on.`;
-        throw new RunError({ code: error.code, reason, column: error.column });
-      });
-      return error;
-    },
-  );
-  await savepoint.release?.(connection);
-  return refusal;
 }

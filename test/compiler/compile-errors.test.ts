@@ -1,4 +1,4 @@
-import { csv, dataFlow, rows, source, t } from "rowfuse";
+import { csv, source, t } from "rowfuse";
 import { expect, it } from "vitest";
 import { columns, customers, messagesOf, orders, out } from "./wrong-flows.js";
 

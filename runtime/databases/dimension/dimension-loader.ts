@@ -1,5 +1,6 @@
 // Loads a slowly changing dimension. All rows are staged in bulk, and one join finds the keys that may change. Only those
 // come back to be judged, and one statement then carries out each kind of write.
+
 import { type Sql, sql } from "../../../dsl/endpoints/sql.js";
 import { type Judgement, judge } from "../../dimensions/judge.js";
 import type { Change } from "../../dimensions/members.js";
@@ -7,12 +8,12 @@ import { writesOf } from "../../dimensions/writes.js";
 import type { ScalarRows, WriteContext } from "../../plan/connectors.js";
 import type { DimensionLoad } from "../../plan/dimension.js";
 import { Problem, showValue } from "../../values/problem.js";
+import { attempt } from "../attempt.js";
 import { type Connection, RowRefused } from "../connection.js";
 import type { Batches, Staging } from "../dialect.js";
 import type { LoadPlan, LoadSettings } from "../load-plan.js";
 import { sift, siftRange } from "../sift.js";
 import { Stage } from "../stage.js";
-import { attempt } from "../transaction.js";
 import { type History, readHistories } from "./histories.js";
 import { type Markers, markersIn } from "./markers.js";
 import { DimensionStatements, type KeyRange } from "./statements.js";

@@ -28,7 +28,7 @@ export interface Flag {
   readonly no: Sql | undefined;
 }
 
-export interface Moment {
+interface Moment {
   readonly value: Sql;
   readonly instant: bigint;
 }
@@ -109,12 +109,8 @@ function periodOf(
       return false;
     }
   }
-  const open =
-    openEnd === undefined
-      ? undefined
-      : openEnd === "infinity"
-        ? sql`${openEnd}`
-        : checked(end, () => momentOf(openEnd).value);
+  const endOf = (text: string) => (text === "infinity" ? sql`${text}` : checked(end, () => momentOf(text).value));
+  const open = openEnd === undefined ? undefined : endOf(openEnd);
   return {
     start: sql.identifier(start.name),
     end: sql.identifier(end.name),

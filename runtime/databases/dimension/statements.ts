@@ -14,7 +14,7 @@ import type { Temporaries } from "./temporaries.js";
 export const [CURRENT, BAD_FLAG] = [1, 2];
 
 /** A column of the dimension that the flow fills. */
-export interface Pair {
+interface Pair {
   /** As the options have it. */
   readonly name: string;
   readonly column: DatabaseColumn;

@@ -1,7 +1,8 @@
 // Any database, in nothing but standard SQL.
+
 import { sql } from "../../../dsl/endpoints/sql.js";
 import { loadPeer } from "../../execution/load-peer.js";
-import { type ConnectionSettings, pairsOf } from "../connection-settings.js";
+import { braced, type ConnectionSettings, pairsOf } from "../connection-settings.js";
 import type { Dialect, Driver } from "../dialect.js";
 import { indexesOf, referrersOf, SAVEPOINT } from "../standard-sql.js";
 import { doubleQuoted, nameOfTable } from "../statement.js";
@@ -65,11 +66,10 @@ const SECRET_KEY = /pwd|pass|secret|token|key/;
 
 export async function odbcDriver({ connection, user, password }: ConnectionSettings): Promise<Driver> {
   const pairs = pairsOf(connection);
-  const login = Object.entries({ UID: user, PWD: password }).filter(([, value]) => value !== undefined) as [
-    string,
-    string,
-  ][];
-  const quoted = (value: string) => (/^[\w.@-]*$/.test(value) ? value : `{${value.replaceAll("}", "}}")}}`);
+  const login = Object.entries({ UID: user, PWD: password }).filter(
+    (pair): pair is [string, string] => pair[1] !== undefined,
+  );
+  const quoted = (value: string) => (/^[\w.@-]*$/.test(value) ? value : braced(value));
   // Drivers differ on whether the first or the last of two counts.
   const kept = login.reduce(
     (text, [key]) => text.replace(new RegExp(`(^|;)\\s*${key}\\s*=\\s*(\\{(?:[^}]|\\}\\})*\\}|[^;]*)`, "gi"), ""),

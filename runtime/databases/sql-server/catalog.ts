@@ -4,7 +4,7 @@ import type { Connection } from "../connection.js";
 import type { Referrer, Statistics, Table } from "../dialect.js";
 import { indexesOf, referrersOf } from "../standard-sql.js";
 import { nameOfTable } from "../statement.js";
-import { bracketed } from "./session.js";
+import { bracketed } from "../table-name.js";
 import { MOST_BYTES } from "./types.js";
 
 const idOf = (name: readonly string[]): Sql => sql`object_id(${name.map(bracketed).join(".")})`;

@@ -1,12 +1,10 @@
 // Windows gives each byte that a single-byte code page leaves out the control character of that number. iconv-lite
 // gives U+FFFD, which would lose it.
+import { isAscii } from "../../values/ascii.js";
 import { Problem, showValue } from "../../values/problem.js";
 import type { Tedious } from "./tedious.js";
 
-const NOT_ASCII = /[^\0-\x7f]/;
 const SINGLE_BYTE = /^cp(125\d|874)$/i;
-
-export const isAscii = (text: string): boolean => !NOT_ASCII.test(text);
 
 /** @param raw The bytes, one a character. */
 export function decodeText({ iconv }: Tedious, raw: string, encoding: string): string | Problem {

@@ -32,7 +32,7 @@ const IGNORED =
 
 type Given = Partial<Record<keyof typeof KEYWORDS, string>>;
 
-export interface Login {
+interface Login {
   readonly server: string;
   readonly port: number | undefined;
   readonly database: string | undefined;

@@ -1,6 +1,7 @@
 import type { ValueType } from "../../../dsl/columns/column-type.js";
 import type { ScalarRows } from "../../plan/connectors.js";
 import type { DatabaseColumn } from "../../plan/database-column.js";
+import { isAscii } from "../../values/ascii.js";
 import type { Scalar } from "../../values/codec.js";
 import { Problem, problemOf, showValue } from "../../values/problem.js";
 import { Brake } from "../brake.js";
@@ -15,8 +16,9 @@ import type {
   Session,
   Statement,
 } from "../dialect.js";
+import { bracketed } from "../table-name.js";
 import { ByteWriter } from "./byte-writer.js";
-import { decodeText, isAscii, sizeInCodePage } from "./code-pages.js";
+import { decodeText, sizeInCodePage } from "./code-pages.js";
 import { columnOfMetadata, needsExactReader } from "./exact-reader.js";
 import type { ColumnMetadata, Tedious, TediousConnection } from "./tedious.js";
 import { columnOf, MOST_BYTES, nativeOf } from "./types.js";
@@ -30,8 +32,6 @@ const HINTS = {
   keepNulls: "KEEP_NULLS",
   tableLock: "TABLOCK",
 };
-
-export const bracketed = (name: string): string => `[${name.replaceAll("]", "]]")}]`;
 
 export class SqlServerSession implements Session {
   readonly #tedious: Tedious;
@@ -169,14 +169,9 @@ export class SqlServerSession implements Session {
   /** What depends on a code page cannot be checked before here. */
   #refuseMisfit({ name, encoding, native, type, takes }: DatabaseColumn, value: Scalar | null): void {
     if (encoding === undefined && takes === undefined) return;
-    const size =
-      typeof value !== "string"
-        ? value instanceof Uint8Array
-          ? value.length
-          : 0
-        : encoding === undefined
-          ? 2 * value.length
-          : sizeInCodePage(this.#tedious, value, encoding, name);
+    let size = value instanceof Uint8Array ? value.length : 0;
+    if (typeof value === "string")
+      size = encoding === undefined ? 2 * value.length : sizeInCodePage(this.#tedious, value, encoding, name);
     if (size <= (takes ? MOST_BYTES : (type.kind === "string" && type.maxLength) || Infinity)) return;
     throw new Problem("too_long", `${showValue(value)} takes ${size} bytes, and the table's column is ${native}.`, {
       column: name,

@@ -3,10 +3,11 @@ import { sql } from "../../../dsl/endpoints/sql.js";
 import type { ConnectionSettings } from "../connection-settings.js";
 import type { Dialect, Driver } from "../dialect.js";
 import { JOINED_CHANGES } from "../standard-sql.js";
+import { bracketed } from "../table-name.js";
 import { findTable, referrers, statistics } from "./catalog.js";
 import { loginOf } from "./connection-string.js";
 import { IS_EXACT, installExactReader } from "./exact-reader.js";
-import { bracketed, SqlServerSession } from "./session.js";
+import { SqlServerSession } from "./session.js";
 import { loadTedious, type Pool, type TediousConnection } from "./tedious.js";
 import { columnOf, differ, nativeOf } from "./types.js";
 

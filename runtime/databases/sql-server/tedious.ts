@@ -3,7 +3,7 @@ import type { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
 import { loadPeer } from "../../execution/load-peer.js";
 
-export interface Collation {
+interface Collation {
   readonly codepage?: string;
   /** The true code page, where the exact reader has the driver leave text as bytes. */
   readonly encoding?: string;
@@ -21,13 +21,13 @@ export interface ColumnMetadata {
   collation?: Collation;
 }
 
-export interface Request extends EventEmitter {
+interface Request extends EventEmitter {
   addParameter(name: string, type: object, value: unknown, options: { output: boolean }): void;
   pause(): void;
   resume(): void;
 }
 
-export interface BulkLoad {
+interface BulkLoad {
   addColumn(name: string, type: object, options: { nullable: boolean }): void;
   getBulkInsertSql(): string;
 }
@@ -55,7 +55,7 @@ export interface Pool extends EventEmitter {
   close(): Promise<void>;
 }
 
-export interface Read<Value> {
+interface Read<Value> {
   value: Value;
   readonly offset: number;
 }

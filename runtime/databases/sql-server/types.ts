@@ -115,8 +115,7 @@ export function differ(one: Sql, other: Sql, column: DatabaseColumn): Sql {
 function valuesDiffer(one: Sql, other: Sql, { type, limits, takes }: DatabaseColumn): Sql {
   if (type.kind === "timestampOffset") return sql`cast(${one} as varchar(40)) <> cast(${other} as varchar(40))`;
   if (type.kind !== "string" && type.kind !== "bytes") return sql`${one} <> ${other}`;
-  const isLong =
-    type.kind === "string" ? !takes && 2 * (type.maxLength ?? Infinity) > MOST_BYTES : type.kind === "bytes" && !limits;
+  const isLong = type.kind === "string" ? !takes && 2 * (type.maxLength ?? Infinity) > MOST_BYTES : !limits;
   const [left, right] = [one, other].map((value) =>
     !isLong
       ? sql`cast(${value} as varbinary(8000))`

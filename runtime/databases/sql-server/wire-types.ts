@@ -1,11 +1,13 @@
 // Values as TDS has them, for parameters and bulk loads. The driver's own writers pass decimals through a double,
 // cut money short, and stamp the machine's offset on a datetimeoffset.
+
 import { scaleOf, type ValueType } from "../../../dsl/columns/column-type.js";
 import { MAX_EPOCH_DAY, MIN_EPOCH_DAY, TICKS_PER_MILLISECOND, TICKS_PER_MINUTE } from "../../../dsl/values/calendar.js";
 import { carryDays } from "../../../dsl/values/clock.js";
 import type { OffsetDateTime } from "../../../dsl/values/offset-date-time.js";
 import { rescaleUnits, type Units } from "../../../dsl/values/units.js";
 import type { Scalar, Stamp } from "../../values/codec.js";
+import { bytesOfGuid } from "../../values/guid-bytes.js";
 import { refuse } from "../../values/problem.js";
 import type { ByteWriter } from "./byte-writer.js";
 import { EPOCH_DAY_OF_1900, MONEY_SCALE } from "./exact-reader.js";
@@ -34,8 +36,6 @@ const IDS = {
 };
 const VARIABLE_IDS = { varbinary: 0xa5, varchar: 0xa7, binary: 0xad, nvarchar: 0xe7 };
 const SIZES: Readonly<Record<string, number>> = { tinyint: 1, smallint: 2, int: 4, real: 4, smallmoney: 4 };
-/** The first three groups of a GUID are little-endian. */
-const GUID_ORDER = [3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15];
 const UNKNOWN_LENGTH = -2n;
 
 /**
@@ -97,10 +97,7 @@ export function wireTypeOf(declaration: string, from: ValueType, collation: Uint
         (size === 8 ? to.bigInteger(units >> 32n, 4) : to).bigInteger(units, 4);
       });
     case "uniqueidentifier":
-      return sized<string>([IDS.uuid, 16], 16, (to, value) => {
-        const bytes = Buffer.from(value.replaceAll("-", ""), "hex");
-        to.add(GUID_ORDER.map((place) => bytes[place]));
-      });
+      return sized<string>([IDS.uuid, 16], 16, (to, value) => to.add(bytesOfGuid(value)));
     case "date":
       return sized([IDS.date], 3, date);
     case "time":

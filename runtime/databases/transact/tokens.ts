@@ -1,6 +1,7 @@
 // Cuts T-SQL into tokens, so that nothing within a string, a quoted name or a comment is taken for SQL.
+
 import type { SqlPart } from "../../../dsl/endpoints/sql.js";
-import { endOfComment } from "../script-batches.js";
+import { endOfComment } from "../comments.js";
 
 export interface Token {
   readonly kind: "space" | "string" | "quoted" | "number" | "variable" | "word" | "symbol" | "bound";

@@ -1,8 +1,9 @@
 // The Slowly Changing Dimension component.
+import { bracketed } from "../../../runtime/databases/table-name.js";
 import { unmapped } from "../findings.js";
 import { columnText } from "../values/formula.js";
 import { SQL_SERVER_COLLATION } from "../values/locales.js";
-import { bracketed, statementOf } from "../values/statement.js";
+import { statementOf } from "../values/statement.js";
 import { BOOLEAN, columnCode, INTEGER, isText, unbounded } from "../values/types.js";
 import { call, member } from "../write/code.js";
 import type { Part } from "./part.js";

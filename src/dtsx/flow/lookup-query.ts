@@ -1,6 +1,7 @@
 // A lookup whose query for a key was changed by hand. It can match by more than equal keys, so it runs for each row.
+import { bracketed } from "../../../runtime/databases/table-name.js";
 import { unmapped } from "../findings.js";
-import { bracketed, statementOf } from "../values/statement.js";
+import { statementOf } from "../values/statement.js";
 import { columnCode, INTEGER } from "../values/types.js";
 import { js, member } from "../write/code.js";
 import type { Disposition, Part } from "./part.js";

@@ -1,4 +1,5 @@
 // A package's SQL, with its markers bound.
+import { bracketed } from "../../../runtime/databases/table-name.js";
 import { unmapped } from "../findings.js";
 import type { Scope } from "../scope.js";
 import { Code, call, template, type Value } from "../write/code.js";
@@ -69,7 +70,5 @@ function isArgumentName(before: string, after: string): boolean {
 
 /** ADO.NET and ODBC quote a table's name in their own way. */
 export const tableNameOf = (saved: string): string =>
-  saved.trim().replace(/"((?:[^"]|"")*)"/g, (_, name) => `[${name.replaceAll('""', '"').replaceAll("]", "]]")}]`) ||
+  saved.trim().replace(/"((?:[^"]|"")*)"/g, (_, name) => bracketed(name.replaceAll('""', '"'))) ||
   unmapped("It names no table.");
-
-export const bracketed = (name: string): string => `[${name.replaceAll("]", "]]")}]`;

@@ -1,7 +1,6 @@
 import fs from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { collect, csv, dataFlow, path, rows, run, t } from "rowfuse";
+import { collect, csv, dataFlow, run, t } from "rowfuse";
 import { describe, expect, it } from "vitest";
 import { folderWith } from "../../support/folder.js";
 import { errorOf, inEveryMode, rowsOf } from "../../support/modes.js";
@@ -15,7 +14,6 @@ import {
   OUT,
   replaceInFs,
   runApart,
-  text,
 } from "./file-column-examples.js";
 
 describe("exportColumn", () => {

@@ -2,8 +2,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { collect, path, rows, source, t } from "rowfuse";
-import { it, onTestFinished } from "vitest";
+import { rows, source, t } from "rowfuse";
+import { onTestFinished } from "vitest";
 import { ROOT } from "../../src/command.js";
 
 export const hex = (digits) => Buffer.from(digits, "hex");

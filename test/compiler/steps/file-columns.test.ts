@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { collect, param, path, rows, source, t } from "rowfuse";
+import { collect, param, rows, source, t } from "rowfuse";
 import { describe, expect, it } from "vitest";
 import { folderWith } from "../../support/folder.js";
-import { holding, IN, OUT, runApart, text } from "./file-column-examples.js";
+import { IN, OUT, runApart } from "./file-column-examples.js";
 
 it("rejects files that the user may not read or write", () => {
   const folder = folderWith({ "out/closed": "old", "out/locked/a": "old" });

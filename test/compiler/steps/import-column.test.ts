@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { collect, param, path, rows, run, t } from "rowfuse";
+import { collect, param, path, t } from "rowfuse";
 import { describe, expect, it } from "vitest";
 import { folderWith } from "../../support/folder.js";
 import { errorOf, rowsOf } from "../../support/modes.js";
-import { addOddities, BAD_PATHS, hex, IN, naming, replaceInFs, text } from "./file-column-examples.js";
+import { addOddities, BAD_PATHS, hex, IN, naming, replaceInFs } from "./file-column-examples.js";
 
 describe("importColumn", () => {
   const imported = async (flow, cwd, options = {}) => (await rowsOf(flow, { cwd, ...options })).map((row) => row.body);

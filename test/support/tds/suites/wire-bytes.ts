@@ -1,5 +1,4 @@
 import { t } from "rowfuse";
-import { load } from "./flows.ts";
 
 export const NINES = "9999999999999999999999999999.9999999999";
 const COLLATION = "0904d00034";
