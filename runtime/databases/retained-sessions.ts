@@ -99,6 +99,7 @@ class RetainedSession {
 
 /** A task's connection. Closing it undoes only what it began, which within the user's transaction is a savepoint. */
 class Loan implements Session {
+  readonly vet: Session["vet"];
   readonly #retained: RetainedSession;
   readonly #session: Session;
   readonly #savepoint: typeof STANDARD;
@@ -110,6 +111,8 @@ class Loan implements Session {
     this.#retained = retained;
     this.#session = session;
     this.#savepoint = retained.driver.dialect.name === "SQL Server" ? TRANSACT : STANDARD;
+    const vet = session.vet?.bind(session);
+    this.vet = vet && ((statement) => this.#inTurn(() => vet(statement)));
   }
 
   get isOpen(): boolean {

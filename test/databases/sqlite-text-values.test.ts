@@ -1,5 +1,5 @@
 // SQLite has decimals and timestamps with offsets as text. A user's SQL on them is right, or is refused.
-import { collect, Decimal, dataFlow, OffsetDateTime, rows, run, source, sql, t } from "rowfuse";
+import { collect, connection, Decimal, dataFlow, OffsetDateTime, rows, run, sequence, source, sql, t } from "rowfuse";
 import { describe, expect, it } from "vitest";
 import { sqliteWith } from "./sqlite-file.js";
 
@@ -165,4 +165,11 @@ it("refuses to match a column in which SQL has written a number another way, and
   expect((await collect(bands.sort("low"))).map(({ low }) => String(low))).toEqual(["7.50", "9.00", "10.00"]);
   const upsert = dataFlow("upsert", [bands.to(db.table("bands", { mode: "upsert", key: "low" }))]);
   expect((await failureOf(run(upsert))).code).toBe("type_mismatch");
+});
+
+it("refuses the same on a retained connection", async () => {
+  const { cwd } = sqliteWith(SHOP);
+  const db = connection("Shop", "sqlite:test.db", { retain: true });
+  const script = sequence("tasks", [db.execute(sql`delete from orders where total > 9.5`)]);
+  expect(await failureOf(run(script, { cwd }))).toMatchObject({ code: "inexact_sql", column: "total" });
 });
