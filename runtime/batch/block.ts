@@ -30,7 +30,7 @@ export function leadingWhere(heap: Heap, batch: Block, isWanted: (record: Addres
   return { ...batch, end, count };
 }
 
-/** The same, by their positions. */
+/** Like `leadingWhere`, by their positions. */
 export const leadingRecords = (heap: Heap, batch: Block, isWanted: (position: number) => boolean): Block =>
   leadingWhere(heap, batch, (record) => isWanted(positionOf(heap, record)));
 

@@ -2,9 +2,8 @@ import type { Block } from "../batch/block.js";
 import type { Match, SearchJob } from "../fuzzy/rules.js";
 import type { Searcher } from "../fuzzy/searcher.js";
 import type { Heap } from "../memory/heap.js";
-import { GroupFinisher, type GroupsJob } from "../operators/aggregate/group-finisher.js";
+import { type FinishedGroups, GroupFinisher, type GroupsJob } from "../operators/aggregate/group-finisher.js";
 import type { HandedOver } from "../operators/aggregate/group-table.js";
-import type { Delivery } from "../plan/connectors.js";
 import { type MergeJob, mergeSlices, type SortRunJob, sortRun } from "../sorting/sort-jobs.js";
 import type { Closures, CodeCache, Program } from "./program.js";
 import { type SegmentJob, type SegmentResult, SegmentRunner } from "./segment-runner.js";
@@ -12,7 +11,7 @@ import { type SegmentJob, type SegmentResult, SegmentRunner } from "./segment-ru
 /** The work that any thread can do. Requests and results are plain data that refer to the heap by address. */
 export interface Jobs {
   segment: { request: SegmentJob; result: SegmentResult };
-  finishGroups: { request: GroupsJob; result: Delivery };
+  finishGroups: { request: GroupsJob; result: FinishedGroups };
   /** The result is empty on a thread that has met none of the step's rows. */
   handOverGroups: { request: { step: number }; result: HandedOver[] };
   sortRun: { request: SortRunJob; result: Block };

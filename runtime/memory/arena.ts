@@ -39,6 +39,12 @@ export class Arena {
     return address;
   }
 
+  addCopy(start: Address, end: Address): Address {
+    const copy = this.take(end - start);
+    this.#heap.kernels.copyBytes(copy, start, end);
+    return copy;
+  }
+
   /** Copies text or bytes in, after their length as one word, and returns that word's address. */
   addCounted(value: string | Uint8Array): Address {
     const counted = this.reserve(4 + byteBound(value));

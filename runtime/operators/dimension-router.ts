@@ -77,12 +77,12 @@ export class DimensionRouter implements Operator {
     const { start, end } = this.#byKey.keyOf(envelope);
     if (heap.kernels.compareBytes(start, end, this.#key.start, this.#key.end) !== 0) {
       this.#endKey();
-      const copy = this.#copyOf(start, end);
+      const copy = this.#arena.addCopy(start, end);
       this.#key = { start: copy, end: copy + end - start };
     }
     const record = this.#byKey.contentsOf(envelope);
     if (positionOf(heap, record) === VERSION) this.#versions.push(this.#members.versions.versionAt(record));
-    else this.#rows.push(this.#copyOf(record, nextRecord(heap, record)));
+    else this.#rows.push(this.#arena.addCopy(record, nextRecord(heap, record)));
   }
 
   #endKey(): void {
@@ -97,11 +97,5 @@ export class DimensionRouter implements Operator {
     }
     this.#arena.reset();
     [this.#rows, this.#versions] = [[], []];
-  }
-
-  #copyOf(start: Address, end: Address): Address {
-    const copy = this.#arena.take(end - start);
-    this.#services.context.heap.kernels.copyBytes(copy, start, end);
-    return copy;
   }
 }

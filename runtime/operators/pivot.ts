@@ -107,8 +107,7 @@ export class PivotOperator implements Operator {
     } else if (key !== undefined && this.#cells[key] !== 0) {
       this.#raise(record, this.#duplicateAt(record, value));
     } else if (key !== undefined || this.#first === 0) {
-      const copy = this.#arena.take(nextRecord(heap, record) - record);
-      heap.kernels.copyBytes(copy, record, nextRecord(heap, record));
+      const copy = this.#arena.addCopy(record, nextRecord(heap, record));
       this.#first ||= copy;
       if (key !== undefined) this.#cells[key] = copy;
     }

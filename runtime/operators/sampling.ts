@@ -48,11 +48,7 @@ export function rowSamplingOperator(stage: OperatorStage<"rowSampling">, service
       return context.budget.relieve();
     },
     async *produce() {
-      for await (const batch of store.drain()) {
-        const blocks = deal(batch, () => ++position);
-        context.heap.free(batch.allocation);
-        yield { blocks };
-      }
+      for await (const batch of store.lend()) yield { blocks: deal(batch, () => ++position) };
     },
   };
 }

@@ -4,7 +4,8 @@ import { type Block, BlockWriter } from "../batch/block.js";
 import type { Address } from "../kernels/kernels.js";
 import type { Heap } from "../memory/heap.js";
 import { keyEndOf, positionOf, setPosition } from "../memory/record-header.js";
-import type { Ordering } from "./key-order.js";
+import { firstWhere } from "./first-where.js";
+import { byteOrdering, type Ordering } from "./ordering.js";
 
 /** One part of a key, as ../kernels/assembly/keys.ts encodes it. */
 export interface KeyShape {
@@ -24,13 +25,9 @@ const RANK_SIZE = 4;
 
 const maskOf = ({ descending }: KeyShape) => (descending ? 255 : 0);
 
-export function localeOrdering(
-  heap: Heap,
-  keyOffset: number,
-  shapes: readonly KeyShape[],
-  byBytes: Ordering,
-): Ordering {
+export function localeOrdering(heap: Heap, keyOffset: number, shapes: readonly KeyShape[]): Ordering {
   const { u8, i32, kernels } = heap;
+  const byBytes = byteOrdering(heap, keyOffset);
   const buffer = Buffer.from(u8.buffer);
   const collators = shapes.map(({ locale }) => (locale === undefined ? undefined : new Intl.Collator(locale)));
 
@@ -101,15 +98,7 @@ export function localeOrdering(
   return {
     isBefore,
 
-    placeAfter(list, listEnd, bound) {
-      let [low, high] = [list >> 2, listEnd >> 2];
-      while (low < high) {
-        const middle = (low + high) >> 1;
-        if (isBefore(bound, i32[middle])) high = middle;
-        else low = middle + 1;
-      }
-      return 4 * low;
-    },
+    placeAfter: (list, listEnd, bound) => 4 * firstWhere(list >> 2, listEnd >> 2, (word) => isBefore(bound, i32[word])),
 
     /** The collator ranks each different text once. Stand-ins with those ranks in their keys are then sorted as bytes. */
     sort({ start, end }) {

@@ -3,7 +3,9 @@ import { type Block, type Span, sizeOf } from "../batch/block.js";
 import type { ExecutionContext } from "../execution/context.js";
 import type { Address } from "../kernels/kernels.js";
 import type { Heap } from "../memory/heap.js";
-import { type KeyOrder, type Ordering, orderingOf } from "./key-order.js";
+import { firstWhere } from "./first-where.js";
+import { type KeyOrder, orderingOf } from "./key-order.js";
+import type { Ordering } from "./ordering.js";
 
 /** Records in memory, and the list that `sortRun` made of them. It is freed when the last merge that uses it is done. */
 export class Page {
@@ -26,13 +28,7 @@ export class Page {
   /** The first place that is at least one record, and this many bytes, on from another, or else the list's end. */
   reach(at: Address, bytes: number): Address {
     const wanted = this.bytesBefore(at) + bytes;
-    let [low, high] = [(at >> 2) + 1, this.list.end >> 2];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.bytesBefore(4 * middle) < wanted) low = middle + 1;
-      else high = middle;
-    }
-    return 4 * low;
+    return 4 * firstWhere((at >> 2) + 1, this.list.end >> 2, (word) => this.bytesBefore(4 * word) >= wanted);
   }
 
   retain(): this {
@@ -82,12 +78,7 @@ export async function* mergeRuns(
       slices.push({ start: starts[index], end: at });
       pages.push(page.retain());
     }
-    const batch = pool.run("mergeSlices", {
-      slices,
-      order,
-      firstPosition,
-      expectedSize: size + 8,
-    });
+    const batch = pool.run("mergeSlices", { slices, order, firstPosition, expectedSize: size + 8 });
     batch.then(
       () => {
         for (const page of pages) page.release();

@@ -21,7 +21,7 @@ export interface MergeJob {
   readonly expectedSize: number;
 }
 
-/** The list of a run: the addresses of some batches' records in key order, and after it their sizes. The records stay where they are. */
+/** Lists the records' addresses in key order, and after them their sizes. The records stay where they are. */
 export function sortRun(heap: Heap, { batches, order }: SortRunJob): Block {
   const list = listOf(heap, batches, { leavesRoom: true });
   if (order !== undefined) orderingOf(heap, order).sort(list);

@@ -8,7 +8,8 @@ import type { Address } from "../kernels/kernels.js";
 import type { Heap } from "../memory/heap.js";
 import { haveSameKey, keyEndOf, positionOf } from "../memory/record-header.js";
 import { firstWhere } from "../sorting/first-where.js";
-import { type KeyOrder, type Ordering, orderingOf } from "../sorting/key-order.js";
+import { type KeyOrder, orderingOf } from "../sorting/key-order.js";
+import type { Ordering } from "../sorting/ordering.js";
 import type { Sorter } from "../sorting/sorter.js";
 import type { StagingReader, StagingWriter } from "./staging-file.js";
 

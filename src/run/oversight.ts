@@ -3,7 +3,7 @@ import type { Task } from "../../dsl/workflow/task.js";
 import { allInOrder } from "../../runtime/execution/step-errors.js";
 import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { Secrets } from "../../runtime/values/secrets.js";
-import type { Overseer } from "./flow-job.js";
+import type { Overseer, Perform } from "./flow-job.js";
 import { flagOf, type RunOptions } from "./options.js";
 import type { Oversight, Watching } from "./watching.js";
 
@@ -21,9 +21,12 @@ export async function oversightOf(
   // The first is outermost.
   const parts: Oversight[] = [];
   const spread = await spreadOf(task, options);
-  const page =
-    report === undefined ? [] : [import("../report/run-report.js").then(({ runReport }) => runReport(task, options))];
-  parts.push(...(await Promise.all(page).catch((error) => abandoning(spread, error))));
+  try {
+    if (report !== undefined) parts.push(await (await import("../report/run-report.js")).runReport(task, options));
+  } catch (error) {
+    await spread?.end?.({ error, secrets: new Secrets() });
+    throw error;
+  }
   if (skips) parts.push({ oversee: (await import("./unchanged/skip-unchanged.js")).skipUnchanged });
   parts.push({ oversee: viewing(watching, cancel) });
   if (spread !== undefined) parts.push(spread);
@@ -31,13 +34,7 @@ export async function oversightOf(
   if (onLineage) parts.unshift((await import("../report/lineage/run-events.js")).runEvents(task, onLineage, watching));
   return {
     ...spread,
-    oversee: (job, perform) =>
-      parts.reduceRight(
-        (inner, { oversee }) =>
-          (given: typeof job) =>
-            oversee(given, inner),
-        perform,
-      )(job),
+    oversee: (job, perform) => parts.reduceRight(around, perform)(job),
     async end(ending) {
       // The last holds connections, which must close whatever becomes of the others.
       await allInOrder(parts.map(async (part) => part.end?.(ending)));
@@ -45,16 +42,15 @@ export async function oversightOf(
   };
 }
 
+function around(perform: Perform, { oversee }: Oversight): Perform {
+  return (job) => oversee(job, perform);
+}
+
 async function spreadOf(task: Task, options: RunOptions): Promise<Oversight | undefined> {
   if (options.redis !== undefined) return (await import("../spread/spread-run.js")).spreadRun(task, options);
   for (const option of ["shared", "queue", "jobSize"] as const)
     if (options[option] !== undefined) throw invalidOption(option, options[option], "It goes with redis.");
   return undefined;
-}
-
-async function abandoning(part: Oversight | undefined, error: unknown): Promise<never> {
-  await part?.end?.({ error, secrets: new Secrets() });
-  throw error;
 }
 
 function viewing({ onViewer }: Watching, cancel: () => void): Overseer {

@@ -3,7 +3,7 @@ import { isNameKeeper } from "../../compiler/callbacks/name-keeper.js";
 
 type AnyFunction = (...parameters: never[]) => unknown;
 
-export interface ScopeRequest {
+interface ScopeRequest {
   readonly fn: AnyFunction;
   readonly names: readonly string[];
   /** Counts as shadowed unless it is the helper of a bundler that keeps names. */
@@ -59,13 +59,13 @@ export async function shadowedNames(requests: readonly ScopeRequest[]): Promise<
 }
 
 function mayDefine({ description, object }: Scope, name: string): boolean {
-  if (description === "Global") return object !== globalThis || isPatched(name);
+  if (description === "Global") return object !== globalThis || isPatchedGlobal(name);
   // V8 leaves a function expression's own name out of its variables, but names the scope after it.
   return description.startsWith("With") || description.endsWith(`(${name})`) || Object.hasOwn(object, name);
 }
 
 /** Workers would not see a built-in that this thread has replaced, such as a seeded `Math.random`. */
-function isPatched(name: string): boolean {
+function isPatchedGlobal(name: string): boolean {
   const { value, get } = Object.getOwnPropertyDescriptor(globalThis, name) ?? {};
   if (get) return true;
   if (Object(value) !== value) return false;

@@ -11,9 +11,7 @@ import { APPLIED_OUTCOMES } from "../../runtime/plan/dimension.js";
 import { type StepId, type StepInfo, TALLIES } from "../../runtime/plan/plan.js";
 import type { RowCounts } from "../../runtime/plan/row-counts.js";
 
-/**
- * What became of one step's rows: `rowsIn + added = rowsOut + filtered + rejected + merged`.
- */
+/** What became of one step's rows: `rowsIn + added = rowsOut + filtered + rejected + merged`. */
 export interface StepReport extends RowCounts {
   readonly name: string;
   readonly kind: string;

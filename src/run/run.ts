@@ -40,9 +40,8 @@ export async function collect<Row>(flow: Flow<Row>, options: RunOptions = {}): P
 export function runWatched(task: Task, options: WorkflowOptions, watching: Watching, how?: GraphOptions) {
   // A viewer can cancel the run from within.
   const { controller, release } = linkedTo(options.signal);
-  return runOverseen(task, { ...options, signal: controller.signal }, watching, () => controller.abort(), how).finally(
-    release,
-  );
+  const cancel = () => controller.abort();
+  return runOverseen(task, { ...options, signal: controller.signal }, watching, cancel, how).finally(release);
 }
 
 async function runOverseen(
@@ -53,6 +52,7 @@ async function runOverseen(
   how?: GraphOptions,
 ): Promise<RunReport | WorkflowReport> {
   const job = task instanceof DataFlow ? await jobOf(task, options, how) : undefined;
+  // A bad option is refused before a report or a queue is started.
   if (job !== undefined) tuningOf(options);
   let secrets = new Secrets();
   const onSecrets = (known: Secrets) => {
@@ -66,10 +66,9 @@ async function runOverseen(
     ? runLoneFlow(job, options, watching, oversee)
     : import("./workflow/run-workflow.js").then(({ runWorkflow }) => runWorkflow(task, options, watching, oversight));
   const report = await running.catch(async (error) => {
+    const tasks = error instanceof WorkflowError ? error.report.tasks : undefined;
     // The run's own error matters more than any in telling of it.
-    await end({ error, secrets, tasks: error instanceof WorkflowError ? error.report.tasks : undefined }).catch(
-      () => {},
-    );
+    await end({ error, secrets, tasks }).catch(() => {});
     throw error;
   });
   await end({ secrets, tasks: "tasks" in report ? report.tasks : undefined });

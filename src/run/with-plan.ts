@@ -8,7 +8,7 @@ import type { FlowJob, PlannedFlow } from "./flow-job.js";
 import { flagOf, type RunOptions, tuningOf } from "./options.js";
 import { probe } from "./probe.js";
 
-export interface PlanUse<Result> {
+interface PlanUse<Result> {
   /** If not, its inputs need not exist. */
   readonly isRun: boolean;
   /** Called before anything is probed. */

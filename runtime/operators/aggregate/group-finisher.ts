@@ -1,11 +1,10 @@
 import { isCount } from "../../../dsl/steps/aggregate.js";
 import { ADDRESS_SIZE } from "../../batch/address-list.js";
-import { BlockWriter, type Span } from "../../batch/block.js";
+import { type Block, BlockWriter, type Span } from "../../batch/block.js";
 import { Records, type Stored } from "../../batch/records.js";
 import type { Address } from "../../kernels/kernels.js";
 import { Arena } from "../../memory/arena.js";
 import type { Heap } from "../../memory/heap.js";
-import type { Delivery } from "../../plan/connectors.js";
 import { type Failure, failureOf } from "../../plan/failure.js";
 import type { OperatorStage, Plan } from "../../plan/plan.js";
 import { problemOf, showRow } from "../../values/problem.js";
@@ -20,6 +19,12 @@ export interface GroupsJob {
   /** Part of the list of groups' addresses. */
   readonly groups: Span;
   readonly firstPosition: number;
+}
+
+export interface FinishedGroups {
+  readonly blocks: readonly [rows: Block | undefined];
+  /** A group whose result does not fit, which comes after all those rows. */
+  readonly failure: Failure | undefined;
 }
 
 /** Merges the threads' records of each group and makes its row. Any thread can take any part of the groups. */
@@ -53,7 +58,7 @@ export class GroupFinisher {
     this.#twins = heap.allocate(FETCH_SIZE);
   }
 
-  finish({ groups, firstPosition }: GroupsJob): Delivery {
+  finish({ groups, firstPosition }: GroupsJob): FinishedGroups {
     const { i32 } = this.#heap;
     this.#arena.reset();
     let failure: Failure | undefined;

@@ -48,13 +48,13 @@ export class MatchFinder {
     this.#keyReaders = on.map((name, place) => {
       const index = input.indexOf(name);
       const { type } = input.layout.fields[index];
-      const cast = EXACT_NUMBERS.includes(type.kind) ? castOf(type, loosened(key[place].type)) : undefined;
-      const isSame = type.kind === "int" && key[place].type.kind === "int";
+      const areInts = type.kind === "int" && key[place].type.kind === "int";
+      const cast = EXACT_NUMBERS.includes(type.kind) && !areInts ? castOf(type, loosened(key[place].type)) : undefined;
       return (record) => {
         const scalar = input.scalar(record, index);
         if (scalar === null) return matchNulls ? null : undefined;
         try {
-          return cast === undefined || isSame ? scalar : cast(scalar);
+          return cast === undefined ? scalar : cast(scalar);
         } catch {
           return undefined;
         }

@@ -114,6 +114,7 @@ export class Entries {
 
   /** The entries of a block. Their keys go on with a line feed, and a vertical tab is the next character. */
   rangeOf(block: string): { from: number; to: number } {
+    // With nothing that must match exactly, there is one block.
     if (block === "[]") return { from: 0, to: this.count };
     return { from: this.#firstFrom(this.#sortKeyOf(`${block}\n`)), to: this.#firstFrom(this.#sortKeyOf(`${block}\v`)) };
   }

@@ -17,6 +17,7 @@ import type { Demand, Operator, OperatorServices } from "../operator.js";
 import { numberOf } from "../settings.js";
 import { Entries } from "./entries.js";
 import { searchAll } from "./search-all.js";
+import { comparisonRulesOf } from "./settings.js";
 
 /** How many like entries each entry keeps in mind. */
 const NEAREST = 16;
@@ -120,19 +121,11 @@ export class FuzzyGrouping implements Operator {
 
   async #group(index: FuzzyIndex): Promise<Groups> {
     const { context } = this.#services;
-    const { fuzzy, delimiters, exhaustive, favoursRareValues } = this.#stage.settings;
+    const { settings, steps } = this.#stage;
     const entries = this.#entries;
-    const rules = {
-      columns: fuzzy,
-      delimiters,
-      exhaustive,
-      favoursRareValues,
-      isMutual: true,
-      count: NEAREST,
-      least: this.#minSimilarity,
-    };
-    const search = { step: this.#stage.steps[0], index, firstRows: entries.firstRows, rules };
-    const groups = new Groups(entries.count, fuzzy.length, entries.memory);
+    const rules = { ...comparisonRulesOf(settings), isMutual: true, count: NEAREST, least: this.#minSimilarity };
+    const search = { step: steps[0], index, firstRows: entries.firstRows, rules };
+    const groups = new Groups(entries.count, settings.fuzzy.length, entries.memory);
     let range = { from: 0, to: 0 };
     for (let entry = 0; entry < entries.count; ) {
       const questions: Question[] = [];

@@ -8,10 +8,10 @@ import type { BatchTask, OperatorServices } from "../operator.js";
 import { numberOf } from "../settings.js";
 import type { TableOperator } from "../table/table.js";
 import { Entries } from "./entries.js";
-import { indexOf } from "./reference-index.js";
+import { referenceIndexOf } from "./reference-index.js";
 import { type RowKey, rowKeyReader } from "./row-key.js";
 import { searchAll } from "./search-all.js";
-import { CONFIDENCE, type FuzzyLookupSettings, SIMILARITY, similarityColumnOf } from "./settings.js";
+import { CONFIDENCE, comparisonRulesOf, type FuzzyLookupSettings, SIMILARITY, similarityColumnOf } from "./settings.js";
 
 type Row = Record<string, unknown>;
 
@@ -56,14 +56,14 @@ export class FuzzyLookup implements BatchTask {
       exact.some(({ name }) => row[name] === null) ? undefined : this.#readKey((name) => row[name]),
     );
     const found = await this.#matchesOf(keys.filter((key) => key !== undefined));
-    return rows.map((row, place) => this.#resultOf(row, found.get(keys[place]?.text) ?? []));
+    return keys.map((key, place) => this.#resultOf(rows[place], (key && found.get(key.text)) ?? []));
   }
 
   async close(): Promise<void> {}
 
   async #readReference(): Promise<Omit<SearchJob, "questions">> {
     const { heap, budget } = this.#services.context;
-    const { fuzzy, delimiters, exhaustive, favoursRareValues, maxMatches } = this.#settings;
+    const { maxMatches } = this.#settings;
     const [entries, pacer] = [this.#entries, new Pacer()];
     for await (const { allocation, start, end } of this.#table.unmatched()) {
       for (let record = start; record < end; record = nextRecord(heap, record)) entries.add(record);
@@ -71,26 +71,23 @@ export class FuzzyLookup implements BatchTask {
       await pacer.breathe();
     }
     await entries.sort();
-    const index = await indexOf(entries, this.#settings, this.#services);
+    const index = await referenceIndexOf(entries, this.#settings, this.#services);
     budget.pin(entries.memory.bytes);
     // The runner-up decides the confidence, even if it is too unlike to be a match.
-    const rules = {
-      columns: fuzzy,
-      delimiters,
-      exhaustive,
-      favoursRareValues,
-      isMutual: false,
-      count: Math.max(2, maxMatches),
-      least: 0,
-    };
+    const rules = { ...comparisonRulesOf(this.#settings), isMutual: false, count: Math.max(2, maxMatches), least: 0 };
     return { step: this.#step, index, firstRows: entries.firstRows, rules };
   }
 
-  async #matchesOf(keys: readonly RowKey[]): Promise<Map<string | undefined, readonly Match[] | undefined>> {
-    const found = new Map<string | undefined, readonly Match[] | undefined>();
-    const unknown = keys.filter(
-      ({ text }) => !found.has(text) && !found.set(text, this.#remembered.get(text)?.matches).get(text),
-    );
+  /** By each key's text. Only those that are not remembered are searched for, and each once. */
+  async #matchesOf(keys: readonly RowKey[]): Promise<Map<string, readonly Match[]>> {
+    const found = new Map<string, readonly Match[]>();
+    const unknown: RowKey[] = [];
+    for (const key of keys) {
+      if (found.has(key.text)) continue;
+      const known = this.#remembered.get(key.text);
+      found.set(key.text, known?.matches ?? []);
+      if (known === undefined) unknown.push(key);
+    }
     const questions = unknown.map((key) => ({
       values: key.values,
       ...this.#entries.rangeOf(key.block),

@@ -9,7 +9,7 @@ import type { Entries } from "./entries.js";
 import type { FuzzyLookupSettings } from "./settings.js";
 
 /** The saved index if it is of these entries. Otherwise a new one, which takes the saved one's place. */
-export async function indexOf(
+export async function referenceIndexOf(
   entries: Entries,
   settings: FuzzyLookupSettings,
   services: OperatorServices,

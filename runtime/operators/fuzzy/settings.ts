@@ -20,6 +20,11 @@ export interface Comparison {
   readonly favoursRareValues: boolean;
 }
 
+/** The part of a search's rules that every fuzzy step takes from its settings. */
+export function comparisonRulesOf({ fuzzy, delimiters, exhaustive, favoursRareValues }: Comparison) {
+  return { columns: fuzzy, delimiters, exhaustive, favoursRareValues };
+}
+
 /** Its `using` has `minSimilarity`, and `index` if that is saved. */
 export interface FuzzyLookupSettings extends Comparison {
   readonly kind: "fuzzyLookup";

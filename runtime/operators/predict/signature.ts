@@ -33,8 +33,8 @@ export function feedsOf({ inputMetadata, inputNames }: InferenceSession, inputs:
         ? [{ name: inputNames[0], columns }]
         : columns.map((column) => ({ name: column.name, columns: [column] }));
   const hint = `Write inputs: { ${inputNames.map((name) => `${JSON.stringify(name)}: [...]`).join(", ")} }.`;
-  for (const { name } of named.filter(({ name }) => !inputNames.includes(name as string)))
-    mismatch(`The model has no input ${showValue(name)}.`, hint);
+  const unknown = named.find(({ name }) => !inputNames.includes(name as string));
+  if (unknown) mismatch(`The model has no input ${showValue(unknown.name)}.`, hint);
   return inputMetadata.map((wanted) => {
     const input = named.find(({ name }) => name === wanted.name);
     return feedOf(
@@ -47,8 +47,8 @@ export function feedsOf({ inputMetadata, inputNames }: InferenceSession, inputs:
 function feedOf(wanted: InferenceSession.ValueMetadata, columns: readonly Column[]): Feed {
   const title = `The model's input ${showValue(wanted.name)}`;
   const { type, element, shape } = tensorOf(wanted, title);
-  for (const column of columns.filter((column) => !element.kinds.includes(column.type.kind)))
-    mismatch(`${title} is of ${type}, not of ${describeType(column.type)}.`, "Convert the column.", column.name);
+  const unfit = columns.find((column) => !element.kinds.includes(column.type.kind));
+  if (unfit) mismatch(`${title} is of ${type}, not of ${describeType(unfit.type)}.`, "Convert the column.", unfit.name);
   const [rows, ...rest] = shape.length === 0 ? ["rows", "columns"] : shape;
   const sizeOf = (dimension: number | string) =>
     typeof dimension === "number" && dimension > 0 ? dimension : undefined;

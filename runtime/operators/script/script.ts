@@ -89,12 +89,9 @@ export class ScriptOperator implements Operator {
     if (hasTail) return;
     const result = await this.#hooks.end();
     // Where a script makes no rows, `end` may return anything. A generator, though, has not even run.
-    if (
-      makesRows(gives)
-        ? typeof result !== "object" || result === null
-        : typeof (result as Iterator<unknown>)?.next !== "function"
-    )
-      return;
+    const isGenerator = typeof (result as Iterator<unknown> | undefined)?.next === "function";
+    const gaveRows = makesRows(gives) ? typeof result === "object" && result !== null : isGenerator;
+    if (!gaveRows) return;
     const reason = "Its end hook gave rows, but the script has no place for them.";
     const hint = "To give rows at the end, write .script({ columns, row, end }), without `keep`.";
     throw new RunError({ code: "callback_error", reason, hint });

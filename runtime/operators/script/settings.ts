@@ -8,7 +8,7 @@ import type { TermLookupSettings } from "../terms/settings.js";
 
 export type HookName = "row" | "batch" | "start" | "end" | "close";
 
-export interface ScriptOutput {
+interface ScriptOutput {
   readonly port: string;
   readonly layout: RecordLayout;
   /** The columns that the script gives. The layout's other fields are the input row's. */

@@ -60,7 +60,7 @@ export class PageReader {
     return page < 0 || this.#compare(this.#directory[page], PAGE_KEY, start, end) < 0;
   }
 
-  /** The first page that does not end before the key. */
+  /** The first page that does not end before the key. `firstWhere` is inlined, as this runs for each row. */
   #pageOf(start: Address, end: Address): number {
     if (!this.#endsBefore(this.#page, start, end) && this.#endsBefore(this.#page - 1, start, end)) return this.#page;
     let [low, high] = [0, this.#directory.length];

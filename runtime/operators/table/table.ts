@@ -99,9 +99,8 @@ export class TableOperator implements Operator, Holder {
     const reader = new TableReader(heap, this.handle);
     const output = new BlockWriter(heap);
     let position = 0;
-    for await (const { allocation, start, end } of this.#spilled || this.#settings.inOrder
-      ? this.#originals.drain()
-      : this.#indexed) {
+    const batches = this.#spilled || this.#settings.inOrder ? this.#originals.drain() : this.#indexed;
+    for await (const { allocation, start, end } of batches) {
       for (let record = start; record < end; record = nextRecord(heap, record)) {
         if (!reader.isMatched(record)) setPosition(heap, output.addCopy(record, nextRecord(heap, record)), ++position);
       }

@@ -6,7 +6,7 @@ import { Arena } from "../../memory/arena.js";
 import { nextRecord } from "../../memory/record-header.js";
 import { EnvelopeSorter } from "../../sorting/envelope-sorter.js";
 
-export interface TermCount {
+interface TermCount {
   readonly term: string;
   frequency: number;
   /** How many rows have it. */

@@ -4,7 +4,7 @@ import model from "wink-eng-lite-web-model";
 /** A pattern's source and flags, and the type of the tokens that it finds. */
 export type TokenPattern = [source: string, flags: string, type: number];
 
-export interface Core {
+interface Core {
   readonly lexicon: Uint32Array;
   readonly packing: {
     readonly size: number;

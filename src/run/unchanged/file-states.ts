@@ -38,14 +38,14 @@ export async function statesOf(
   for (const name of names) {
     const [path, before] = [resolve(folder, name), settled.get(name)];
     const found = await signsOf(path);
-    const hash = found && (found.signs === before?.signs ? before.hash : await hashOf(path).catch(() => undefined));
+    const hash = found && (found.signs === before?.signs ? before.hash : await hashOfFile(path).catch(() => undefined));
     if (found === undefined || hash === undefined) return name;
     states.push({ name, hash, ...found });
   }
   return states;
 }
 
-async function hashOf(path: string): Promise<string> {
+async function hashOfFile(path: string): Promise<string> {
   const hash = createHash("sha256");
   for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(bytes);
   return hash.digest("hex");

@@ -2,7 +2,7 @@ import type { Secrets } from "../../../runtime/values/secrets.js";
 import type { WorkflowEvent } from "../../../runtime/workflow/job.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import { callListener } from "../call-listener.js";
-import type { FlowResult, StepReport } from "../report.js";
+import { type FlowResult, rounded, type StepReport } from "../report.js";
 import type { TaskReport, WorkflowReport } from "./workflow-report.js";
 
 interface Listening {
@@ -23,7 +23,7 @@ const FIELD_OF_OUTCOME = {
 } as const;
 const SUMMED = ["rowsIn", "rowsOut", "filtered", "rejected", "merged", "added", "milliseconds"] as const;
 
-const sum = (one: number, other: number) => Math.round(10 * (one + other)) / 10;
+const sum = (one: number, other: number) => rounded(one + other);
 
 const added = (counts: StepReport["outputs"], earlier: StepReport["outputs"] = {}) =>
   Object.fromEntries(Object.entries(counts).map(([name, rows]) => [name, rows + earlier[name]]));
