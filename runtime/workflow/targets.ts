@@ -4,7 +4,7 @@ import { Ref } from "../../dsl/workflow/ref.js";
 
 export interface FileTarget {
   readonly path: unknown;
-  /** Set if it replaces only that sheet. */
+  /** Set if it writes only that sheet. */
   readonly sheet?: unknown;
   /** Whether it adds to the old rows. */
   readonly keepsOld: boolean;
@@ -17,9 +17,9 @@ export function targetOf(spec: EndpointSpec, resolve = (setting: unknown) => set
   if (pathOfEndpoint(spec) === undefined) return undefined;
   const option = (name: string) => resolve(("options" in spec ? (spec.options as Record<string, unknown>) : {})[name]);
   const path = resolve(pathOfEndpoint(spec));
-  if (spec.kind === "excel" && option("keepOtherSheets") !== false)
-    return { path, sheet: option("sheet") ?? "", keepsOld: false };
-  return { path, keepsOld: Boolean(option("append")) || option("mode") === "append" || option("mode") instanceof Ref };
+  const keepsOld = Boolean(option("append")) || option("mode") === "append" || option("mode") instanceof Ref;
+  const keepsOtherSheets = spec.kind === "excel" && option("keepOtherSheets") !== false;
+  return keepsOtherSheets ? { path, sheet: option("sheet") ?? "", keepsOld } : { path, keepsOld };
 }
 
 export const isDevice = (path: string): boolean => /^\/dev\/(null|std|fd)/.test(path);

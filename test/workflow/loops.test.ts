@@ -145,6 +145,13 @@ describe("a loop that overwrites one file", () => {
     expect(["all", "a", "b"].map((name) => read(`out/${name}`))).toEqual(["n\n1\n2\n", "n\n1\n", "n\n2\n"]);
   });
 
+  test.each([{}, { sheet: "All" }])("is not one that appends to a workbook, with %o", async (options) => {
+    const { cwd } = folderWith({ "a.csv": "n\n1\n", "b.csv": "n\n2\n" });
+    const add = (file) => dataFlow("add", [source(csv(file.path, N)).to(excel("all.xlsx", { ...options, append: true }))]);
+    expect((await outcomeOf(forEach(files("*.csv"), add), { cwd })).error).toBeUndefined();
+    expect(await collect(source(excel("all.xlsx", N, options)), { cwd })).toEqual([{ n: 1 }, { n: 2 }]);
+  });
+
   test("fails the pass whose path turns out to be an earlier one's", async () => {
     const { cwd, read } = folderWith({ "in/x/a.csv": "n\n1\n", "in/y/a.csv": "n\n2\n" });
     const { error } = await outcomeOf(

@@ -4,6 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import {
   csv,
   dataFlow,
+  excel,
   forEach,
   moveFile,
   parallel,
@@ -75,8 +76,10 @@ test("a task outside the transaction outlasts its rollback, and one within anoth
 });
 
 test("what no rollback could undo is refused within a transaction", async () => {
-  const append = dataFlow("add", [source(rows([], { n: t.int() })).to(csv("a.csv", { append: true }))]);
-  await expectRefusal(sequence("s", [append]).inTransaction(), "irreversible_task");
+  for (const file of [csv("a.csv", { append: true }), excel("a.xlsx", { append: true })]) {
+    const append = dataFlow("add", [source(rows([], { n: t.int() })).to(file)]);
+    await expectRefusal(sequence("s", [append]).inTransaction(), "irreversible_task");
+  }
   const count = variable("count", t.int(), { initial: 0 });
   await expectRefusal(
     forEach([1], () => sequence("s", [count.set(1)]).inTransaction(), { parallel: 2, variables: [count] }),

@@ -4,7 +4,7 @@ import type { Step } from "../../../compiler/graph/graph.js";
 import { optionsOfEndpoint, sourcesIn } from "../../../compiler/workflow/settings.js";
 import type { RefSource } from "../../../dsl/workflow/ref.js";
 import { hasScheme } from "../../../runtime/connectors/input-files.js";
-import { pathOfEndpoint } from "../../../runtime/workflow/targets.js";
+import { pathOfEndpoint, targetOf } from "../../../runtime/workflow/targets.js";
 import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import type { FlowJob } from "../flow-job.js";
 import { findShadowedGlobals } from "../probe.js";
@@ -27,9 +27,8 @@ function obstacleIn({ kind, behavior, calls, using }: Step, values: Resolver): s
   const path = endpoint && pathOfEndpoint(endpoint);
   if (database !== undefined) return "uses a database";
   if (endpoint && (path === undefined || hasScheme(String(values.resolve(path))))) return "is not a local file";
-  const { append, mode } = Object(endpoint && "options" in endpoint && endpoint.options);
-  if (kind === "destination" && (values.resolve(append) || values.resolve(mode) === "append"))
-    return "adds to its file";
+  const target = endpoint && targetOf(endpoint, (setting) => values.resolve(setting));
+  if (kind === "destination" && target?.keepsOld) return "adds to its file";
   const closure = calls.find(({ closureReason }) => closureReason !== undefined);
   if (closure !== undefined) return `has a closure, which ${closure.closureReason}`;
   if (callbacks.some(({ analysis }) => analysis.isRandom)) return "draws random numbers";
