@@ -2,12 +2,16 @@
 import { createHash, type Hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { CompiledWorkflow } from "../../../compiler/workflow/compile-workflow.js";
+import { SECRET_SETTINGS } from "../../../compiler/workflow/secrecy.js";
+import { CallSite } from "../../../dsl/call-site.js";
+import { DeclaredType } from "../../../dsl/columns/declared-type.js";
 import type { Task } from "../../../dsl/workflow/task.js";
+import { LOGIN, MASK } from "../../../runtime/values/secrets.js";
 import type { Header } from "../../../runtime/workflow/checkpoint/format.js";
 import type { Inputs } from "../../../runtime/workflow/values/inputs.js";
 
-/** Where a task was declared, and what runs put in its endpoints. */
-const NOT_DEFINING = ["site", "location", "holder", "memory", "once", "table", "rows", "password", "accessToken"];
+/** Where a formula was declared, and the rows that an endpoint is given or that runs leave in it. */
+const NOT_DEFINING = ["location", "holder", "memory", "once", "table", "rows"];
 
 /**
  * A function's text misses what it captures and imports, so the files of the program count too.
@@ -45,22 +49,26 @@ export async function fingerprintOf(
 }
 
 function add(hash: Hash, value: unknown, seen: Map<unknown, number>): Hash {
-  if (
-    typeof value !== "object" ||
-    value === null ||
-    value instanceof RegExp ||
-    "toJSON" in value ||
-    value instanceof Uint8Array
-  ) {
+  if (typeof value === "string") return hash.update(`string ${JSON.stringify(value.replace(LOGIN, MASK))}`);
+  if (typeof value !== "object" || value === null || isWholeInText(value))
     return hash.update(`${typeof value} ${JSON.stringify(String(value))}`);
-  }
   if (seen.has(value)) return hash.update(`#${seen.get(value)}`);
   seen.set(value, seen.size);
-  const isSecret = "isSensitive" in value && value.isSensitive === true;
   hash.update("{");
   for (const [name, part] of Object.entries(value instanceof Map || value instanceof Set ? [...value] : value)) {
-    if (NOT_DEFINING.includes(name) || (isSecret && (name === "default" || name === "initial"))) continue;
+    if (isLeftOut(value, name, part)) continue;
     add(hash.update(JSON.stringify(name)), name === "settings" && typeof part === "function" ? part() : part, seen);
   }
   return hash.update("}");
+}
+
+const isWholeInText = (value: { toJSON?: unknown }) =>
+  value instanceof RegExp || value instanceof Uint8Array || typeof value.toJSON === "function";
+
+/** Users' columns and values can have any of these names, so what holds the part counts too. */
+function isLeftOut(owner: { kind?: unknown; isSensitive?: unknown }, name: string, part: unknown): boolean {
+  if (part instanceof CallSite) return true;
+  if (SECRET_SETTINGS.includes(name)) return !(part instanceof DeclaredType);
+  if (owner.isSensitive === true && (name === "default" || name === "initial")) return true;
+  return typeof owner.kind === "string" && NOT_DEFINING.includes(name);
 }
