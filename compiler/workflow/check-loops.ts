@@ -4,10 +4,9 @@ import { labelOfRef, Ref, type RefSource } from "../../dsl/workflow/ref.js";
 import type { Watch } from "../../runtime/workflow/overwrites.js";
 import type { TaskPlan } from "../../runtime/workflow/plan.js";
 import { isDevice, pathOfEndpoint, targetOf } from "../../runtime/workflow/targets.js";
-import { assignedBy, declares } from "./check-reads.js";
+import { assignedBy, declares } from "./assignments.js";
 import { insideOf, isParallel, type Outline, refuse } from "./outline.js";
 import { comparableLabels } from "./path-labels.js";
-import { endpointsOf } from "./plan-tasks.js";
 import { readsOf, sourcesIn } from "./settings.js";
 
 interface Target {
@@ -64,7 +63,7 @@ function mayBeRead({ graphs }: Outline, loop: TaskPlan, writer: TaskPlan, path: 
     if (action.kind === "workflow") return Object.values(action.params ?? {});
     if (action.kind === "forEach" && action.items.kind === "files") return [action.items.pattern];
     if (action.kind === "forEach" && action.items.kind === "windowsFiles") return [action.items.folder];
-    return endpointsOf(action, graphs.get(action), "source").flatMap((spec) => pathOfEndpoint(spec) ?? []);
+    return plan.sources.flatMap((spec) => pathOfEndpoint(spec) ?? []);
   }
   const asFolder = (text: string) => normalize(`${text}/`).replace(/^\.\/$/, "");
   function isNamedIn(setting: unknown): boolean {

@@ -1,13 +1,11 @@
 // Every Ref must have a value wherever it is read, however the tasks happen to be timed.
 import { didYouMean } from "../../dsl/did-you-mean.js";
-import { outputVariablesOf } from "../../dsl/endpoints/sql.js";
-import type { Assignment } from "../../dsl/workflow/actions.js";
 import type { Constraint } from "../../dsl/workflow/controls.js";
 import type { DeclaredVariable, OwnedValue, Parameter, RefSource } from "../../dsl/workflow/ref.js";
 import { isInMemory } from "../../runtime/workflow/memories.js";
 import { isLoop, parametersOf, plansIn, type TaskPlan } from "../../runtime/workflow/plan.js";
+import { assignedBy, declares } from "./assignments.js";
 import { inTask, type Level, type Outline, refuse } from "./outline.js";
-import { endpointsOf } from "./plan-tasks.js";
 import { settingsOf, sourcesIn } from "./settings.js";
 
 const ORDER_HINT = "Put both in a sequence, or link them with .after().";
@@ -65,31 +63,6 @@ export function checkReads(outline: Outline): { open: Parameter[]; bound: Map<Ta
   }
   return { open: [...open], bound };
 }
-
-/** Those that its work makes, without a container's initial values. */
-function assignmentsInWork({ action }: TaskPlan): Assignment[] {
-  if (action.kind === "forLoop") return [action.init, action.next].flatMap((assignment) => assignment ?? []);
-  return action.kind === "set" ? [action] : [];
-}
-
-/** Those that get their values from a database. */
-export const setBySql = ({ action }: TaskPlan): DeclaredVariable[] =>
-  action.kind === "execute"
-    ? [...(action.sets ?? []).map(({ variable }) => variable), ...outputVariablesOf(action.statement)]
-    : [];
-
-export const assignedBy = (plan: TaskPlan): DeclaredVariable[] => [
-  ...assignmentsInWork(plan).map(({ variable }) => variable),
-  ...setBySql(plan),
-];
-
-export function assignmentsOf(plan: TaskPlan): Assignment[] {
-  const declared = "variables" in plan.action ? plan.action.variables : [];
-  return [...declared.map((variable) => ({ variable, value: variable.initial })), ...assignmentsInWork(plan)];
-}
-
-export const declares = ({ action }: TaskPlan, variable: DeclaredVariable): boolean =>
-  "variables" in action && action.variables.includes(variable);
 
 function checkVariable(
   outline: Outline,
@@ -158,10 +131,8 @@ function checkResult(
 
 /** A recordset or a cache that the workflow fills is read only after that. */
 function checkMemory(outline: Outline, reader: TaskPlan): void {
-  const endpoints = ({ action }: TaskPlan, role: "source" | "destination") =>
-    endpointsOf(action, outline.graphs.get(action), role);
-  for (const spec of endpoints(reader, "source").filter(isInMemory)) {
-    const isFiller: Test = (plan) => plan !== reader && endpoints(plan, "destination").includes(spec);
+  for (const spec of reader.sources.filter(isInMemory)) {
+    const isFiller: Test = (plan) => plan !== reader && plan.destinations.includes(spec);
     const fills: Test = (plan) => [...plansIn(plan)].some(isFiller);
     const filler = outline.plans.find(isFiller);
     const isAfter = ({ inner, outer, event }: Level) =>

@@ -4,12 +4,11 @@ import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { ChangesSpec, WatermarkSpec } from "../../dsl/endpoints/incremental-spec.js";
 import { type DeclaredVariable, labelOfRef } from "../../dsl/workflow/ref.js";
 import { isInMemory } from "../../runtime/workflow/memories.js";
-import { isLoop, plansIn, type TaskPlan } from "../../runtime/workflow/plan.js";
+import { plansIn, type TaskPlan } from "../../runtime/workflow/plan.js";
 import { type FileTarget, isDevice, targetOf } from "../../runtime/workflow/targets.js";
-import { assignedBy, declares } from "./check-reads.js";
+import { assignedBy, declares } from "./assignments.js";
 import { insideOf, isParallel, type Outline, refuse } from "./outline.js";
 import { comparableLabels } from "./path-labels.js";
-import { endpointsOf } from "./plan-tasks.js";
 import { readsOf, sourcesIn } from "./settings.js";
 
 export function checkSharing(outline: Outline): void {
@@ -18,25 +17,8 @@ export function checkSharing(outline: Outline): void {
     for (const variable of assignedBy(plan)) checkVariableOfTransaction(outline, plan, variable);
     for (const spec of plan.destinations) (isInMemory(spec) ? checkMemory : checkFile)(outline, plan, spec);
     checkReversible(outline, plan);
-    for (const spec of sourcesOf(outline, plan)) if ("state" in spec) checkState(outline, plan, spec);
+    for (const spec of plan.sources) if ("state" in spec) checkState(outline, plan, spec);
   }
-}
-
-const sourcesOf = ({ graphs }: Outline, { action }: TaskPlan) => endpointsOf(action, graphs.get(action), "source");
-
-/** Gives, for the workflow and for each loop, the recordsets and caches that only its own tasks fill. */
-export function findRenewed(outline: Outline): { ofRun: EndpointSpec[]; ofPass: Map<TaskPlan, EndpointSpec[]> } {
-  function filledOnlyBy(tasks: readonly TaskPlan[]): EndpointSpec[] {
-    const filled = new Set(tasks.flatMap(({ destinations }) => destinations.filter(isInMemory)));
-    // A flow that reads what it replaces builds on the old rows.
-    const isOwn = (spec: EndpointSpec) => (plan: TaskPlan) =>
-      !plan.destinations.includes(spec) || (tasks.includes(plan) && !sourcesOf(outline, plan).includes(spec));
-    return [...filled].filter((spec) => outline.plans.every(isOwn(spec)));
-  }
-  return {
-    ofRun: filledOnlyBy(outline.plans),
-    ofPass: new Map(outline.plans.filter(isLoop).map((loop) => [loop, filledOnlyBy(insideOf(loop))])),
-  };
 }
 
 function rivalOf(outline: Outline, plan: TaskPlan, isRival: (other: TaskPlan) => boolean): TaskPlan | undefined {
@@ -53,11 +35,7 @@ function checkMemory(outline: Outline, filler: TaskPlan, spec: EndpointSpec): vo
       "Write a file for each pass, or take parallel off.",
     );
   }
-  const rival = rivalOf(
-    outline,
-    filler,
-    (other) => other.destinations.includes(spec) || sourcesOf(outline, other).includes(spec),
-  );
+  const rival = rivalOf(outline, filler, (other) => other.destinations.includes(spec) || other.sources.includes(spec));
   if (rival === undefined) return;
   const hint = `Put them in order, or give each a ${spec.kind} of its own, as by building a child workflow in a function.`;
   refuse(filler, "shared_destination", `It fills a ${spec.kind} while ${rival.path} may be using it.`, hint);
@@ -97,7 +75,7 @@ function checkState(outline: Outline, reader: TaskPlan, spec: ChangesSpec | Wate
   const controlOf = (other: EndpointSpec) => (other.kind === "changes" ? other.control?.does : undefined);
   const tableOf = (other: EndpointSpec) => (other.kind === "changes" ? other.name : undefined);
   const users = outline.plans.flatMap((plan) =>
-    sourcesOf(outline, plan)
+    plan.sources
       .filter((other) => "state" in other && other.state.name === spec.state.name && tableOf(other) === tableOf(spec))
       .filter((other) => isDeepStrictEqual((other as typeof spec).state, spec.state))
       .map((other) => ({ plan, control: controlOf(other) })),

@@ -5,9 +5,10 @@ import type { Graph } from "../graph/graph.js";
 import { checkLoops } from "./check-loops.js";
 import { checkOrder } from "./check-order.js";
 import { checkReads } from "./check-reads.js";
-import { checkSharing, findRenewed } from "./check-sharing.js";
+import { checkSharing } from "./check-sharing.js";
 import { Outline } from "./outline.js";
 import { planTasks } from "./plan-tasks.js";
+import { findRenewed } from "./renewed-memories.js";
 import { findSecrets } from "./secrecy.js";
 
 export type CompiledWorkflow = ReturnType<typeof compileWorkflow>;

@@ -62,7 +62,7 @@ function uniqueNames(wanted: readonly string[]): string[] {
   });
 }
 
-export function endpointsOf(action: Action, graph: Graph | undefined, role: "source" | "destination"): EndpointSpec[] {
+function endpointsOf(action: Action, graph: Graph | undefined, role: "source" | "destination"): EndpointSpec[] {
   if (action.kind === "forEach")
     return role === "source" && action.items.kind === "rows" ? [action.items.endpoint.spec] : [];
   if (action.kind === "execute") return role === "destination" && action.into ? [action.into] : [];

@@ -1,17 +1,18 @@
 // Follows secrets from task to task: back from where they are used as such, and on to what is made of them.
 import type { RecordsetSpec } from "../../dsl/endpoints/recordset-spec.js";
 import { schemaOf } from "../../dsl/workflow/arguments.js";
+import { PASS_INDEX } from "../../dsl/workflow/loops.js";
 import { Ref, type RefSource } from "../../dsl/workflow/ref.js";
 import { parametersOf, plansIn, type TaskPlan } from "../../runtime/workflow/plan.js";
 import type { Secrecy } from "../../runtime/workflow/values/inputs.js";
-import { assignmentsOf, setBySql } from "./check-reads.js";
+import { assignmentsOf, setBySql } from "./assignments.js";
 import type { Outline } from "./outline.js";
 import { partsOf, readsOf, sourcesIn } from "./settings.js";
 
 export const SECRET_SETTINGS = ["password", "passphrase", "privateKey", "accessToken", "repointedTo"];
 
 /** A value on its way into a variable, or into a child workflow's parameter. */
-interface Flow {
+interface Passing {
   readonly to: RefSource;
   readonly value: unknown;
 }
@@ -31,10 +32,10 @@ export function findSecrets(outline: Outline): Secrecy {
   const found = new SourceSet();
   const isSecret = (source: RefSource): boolean => {
     if (source.kind === "result" || source.kind === "item")
-      return (sensitiveOwners.has(source.owner) && source.name !== "") || found.has(source);
+      return (sensitiveOwners.has(source.owner) && source.name !== PASS_INDEX) || found.has(source);
     return ("isSensitive" in source && source.isSensitive) || sensitiveOwners.has(source) || found.has(source);
   };
-  const flows = plans.flatMap((plan): Flow[] => {
+  const passings = plans.flatMap((plan): Passing[] => {
     const given = plan.action.kind === "workflow" ? (plan.action.params ?? {}) : {};
     const bound = parameters
       .filter(({ name }) => Object.hasOwn(given, name))
@@ -48,9 +49,9 @@ export function findSecrets(outline: Outline): Secrecy {
     ...[...sensitive].flatMap(setBySql),
   ])
     found.add(source);
-  spread(flows, found, ({ to, value }) => isSecret(to) && value instanceof Ref && value.source);
+  spread(passings, found, ({ to, value }) => isSecret(to) && value instanceof Ref && value.source);
   spread(
-    flows,
+    passings,
     found,
     ({ to, value }) => "type" in to && to.type.kind !== "boolean" && [...sourcesIn(value)].some(isSecret) && to,
   );
@@ -82,9 +83,9 @@ export function findSecrets(outline: Outline): Secrecy {
   };
 }
 
-function spread(flows: readonly Flow[], found: SourceSet, next: (flow: Flow) => RefSource | false): void {
+function spread(passings: readonly Passing[], found: SourceSet, next: (passing: Passing) => RefSource | false): void {
   for (let isGrowing = true; isGrowing; ) {
-    const added = flows.flatMap((flow) => next(flow) || []).filter((source) => !found.has(source));
+    const added = passings.flatMap((passing) => next(passing) || []).filter((source) => !found.has(source));
     for (const source of added) found.add(source);
     isGrowing = added.length > 0;
   }

@@ -81,7 +81,7 @@ export interface TableField extends Column {
 }
 
 /** How to build a data flow when its task starts, from the columns that a table then has. */
-export interface TableShape {
+interface TableShape {
   readonly table: TableSpec;
   sinksFor(fields: readonly TableField[]): readonly Link[];
 }

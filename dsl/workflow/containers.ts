@@ -12,12 +12,12 @@ export interface ContainerOptions {
   readonly maxErrors?: Setting<number>;
 }
 
-export interface GroupOptions extends ContainerOptions {
+interface GroupOptions extends ContainerOptions {
   /** How many tasks in it, at any depth, may work at once. */
   readonly concurrency?: Setting<number>;
 }
 
-export interface WorkflowDeclarations extends GroupOptions {
+interface WorkflowDeclarations extends GroupOptions {
   /**
    * Its own parameters, which a parent or the run can set whether or not anything uses them.
    * @example workflow("orders", [load], { parameters: [inbox, region] })

@@ -91,12 +91,12 @@ export function itemsOf(builder: Builder, given: unknown): Items {
     const columns = schemaOf(builder, given.spec.columns as Columns);
     return new Items({ kind: "rows", endpoint: given, columns }, "each row");
   }
-  if (Array.isArray(given)) return listed(builder, given);
+  if (Array.isArray(given)) return itemsOfList(builder, given);
   const hint = "For a flow's rows, put them in a recordset first.";
   throw misuse(builder, "forEach() takes files(), range(), a list, or a source that has columns.", hint);
 }
 
-function listed(builder: Builder, list: readonly unknown[]): Items {
+function itemsOfList(builder: Builder, list: readonly unknown[]): Items {
   const isBare = list.length === 0 || !list.every((item) => item !== null && Object(item).constructor === Object);
   const rows = list.map((item) => (isBare ? { item } : { ...(item as object) })) as Record<string, unknown>[];
   const names = isBare ? ["item"] : [...new Set(rows.flatMap(Object.keys))];

@@ -14,9 +14,9 @@ import { checkTask, Task } from "./task.js";
 export const PASS_INDEX = "";
 
 /** It is called once. `index` counts the passes from 0, and a list of tasks is a sequence. */
-export type LoopBody<Item> = (item: Item, index: Ref<number>) => Task | readonly Task[];
+type LoopBody<Item> = (item: Item, index: Ref<number>) => Task | readonly Task[];
 
-export interface LoopOptions extends ContainerOptions {
+interface LoopOptions extends ContainerOptions {
   /**
    * Lets a pass replace what another wrote, which is otherwise the error `loop_overwrites`.
    * @example forEach(regions, (region) => copyFile(region.file, "latest.csv", { overwrite: true }), { overwrites: true })
@@ -24,12 +24,12 @@ export interface LoopOptions extends ContainerOptions {
   readonly overwrites?: boolean;
 }
 
-export interface ForEachOptions extends LoopOptions {
+interface ForEachOptions extends LoopOptions {
   /** How many passes may run at once. `true` leaves that to the workflow's `concurrency`. */
   readonly parallel?: Setting<number | boolean>;
 }
 
-export interface ForLoopOptions<Values = NoValues> extends LoopOptions {
+interface ForLoopOptions<Values = NoValues> extends LoopOptions {
   /** A variable's `set`, done before the first test. */
   readonly init?: Task;
   /** What `while` can read. */
@@ -64,7 +64,7 @@ export function forEach(given: unknown, body: LoopBody<never>, options: ForEachO
     items: source,
     token,
     // The items of an empty list have no fields to build a body from.
-    body: bodyOf(forEach, Array.isArray(given) && given.length === 0 ? () => [] : body, item, indexOf(token)),
+    body: bodyOf(forEach, Array.isArray(given) && given.length === 0 ? () => [] : body, item, passIndexOf(token)),
     parallel: options.parallel ?? false,
     ...loopOf(forEach, options),
   });
@@ -87,7 +87,7 @@ export function forLoop<Values extends Using = NoValues>(
     while: conditionOf(forLoop, [options.using ?? {}, options.while]),
     next: assignmentOf(options.next),
     token,
-    body: bodyOf(forLoop, body, indexOf(token)),
+    body: bodyOf(forLoop, body, passIndexOf(token)),
     ...loopOf(forLoop, options),
   });
 }
@@ -98,7 +98,7 @@ function loopOf(builder: Builder, options: LoopOptions) {
   return { ...containerOf(builder, options), ...(overwrites && { overwrites }) };
 }
 
-const indexOf = (owner: object) =>
+const passIndexOf = (owner: object) =>
   new Ref({ kind: "item", owner, name: PASS_INDEX, label: "index", type: WHOLE_NUMBER });
 
 function bodyOf(builder: Builder, body: unknown, ...refs: unknown[]): Task {

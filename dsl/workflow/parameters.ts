@@ -4,7 +4,7 @@ import { misuse } from "../errors.js";
 import { checkOptions } from "./arguments.js";
 import { Ref } from "./ref.js";
 
-export interface ParameterOptions<Value> {
+interface ParameterOptions<Value> {
   readonly default?: Accepted<Value>;
   /** Keeps its value out of messages, logs and checkpoints. */
   readonly sensitive?: boolean;

@@ -2,7 +2,7 @@ import type { ColumnType } from "../columns/column-type.js";
 import type { OffsetDateTime } from "../values/offset-date-time.js";
 import { type Fact, Ref, type Refs, TEXT } from "./ref.js";
 
-export interface SystemValues {
+interface SystemValues {
   /** The same in a run and in those that resume it, as `startTime` is. */
   executionId: string;
   startTime: OffsetDateTime;

@@ -16,9 +16,9 @@ import { Ref, type Refs, refsOf, type Setting, TEXT } from "./ref.js";
 import { EVENT, type EventValues } from "./system.js";
 
 /** A task, or a function that is called once to build it from Refs to the event. */
-export type HandlerBody = Task | ((event: Refs<EventValues>) => Task);
+type HandlerBody = Task | ((event: Refs<EventValues>) => Task);
 
-export interface HandlerOptions {
+interface HandlerOptions {
   /** Whether it also hears the tasks inside this one. By default only warnings and errors climb. */
   readonly nested?: boolean;
 }

@@ -24,7 +24,7 @@ export class Variable<Value = unknown> extends Ref<Value> {
   }
 }
 
-export interface VariableOptions<Value> {
+interface VariableOptions<Value> {
   /** Its value when its container starts. Only a nullable variable can do without. */
   readonly initial?: Accepted<Value> | Ref<Value>;
   /** Keeps its value out of messages, logs and checkpoints. */

@@ -9,8 +9,8 @@ import type { Output } from "./staged-file.js";
 const writeSome = promisify(process.getBuiltinModule("node:fs").write);
 
 /** A busy reader empties a pipe sooner than the shortest timer fires. */
-const attemptsBeforeSleeping = 16;
-const longestSleepMs = 20;
+const ATTEMPTS_BEFORE_SLEEPING = 16;
+const LONGEST_SLEEP_MILLISECONDS = 20;
 
 /** Opens a device or FIFO. Non-blocking, so that an absent or stalled reader can't hold up an abort. */
 export async function openDevice(path: string, stats: Stats, signal: AbortSignal): Promise<Output> {
@@ -41,10 +41,10 @@ export function descriptorOutput(descriptor: number, signal: AbortSignal): Outpu
 }
 
 async function retry<Result>(attempt: () => Promise<Result | undefined>, signal: AbortSignal): Promise<Result> {
-  for (let sleepMs = -attemptsBeforeSleeping; ; sleepMs++) {
+  for (let sleepMs = -ATTEMPTS_BEFORE_SLEEPING; ; sleepMs++) {
     signal.throwIfAborted();
     const result = await attempt();
     if (result !== undefined) return result;
-    if (sleepMs > 0) await sleep(Math.min(sleepMs, longestSleepMs));
+    if (sleepMs > 0) await sleep(Math.min(sleepMs, LONGEST_SLEEP_MILLISECONDS));
   }
 }

@@ -24,7 +24,7 @@ import { lockTarget } from "./target-lock.js";
 import { lockPath, stagedPath, treeMarkPath } from "./temporary-names.js";
 
 /** One of any number of files that a step writes in or below one folder. */
-export interface TreeFile {
+interface TreeFile {
   /** The real path of that folder. */
   readonly root: string;
   /** The real path of the file, which no writer has claimed. */

@@ -19,7 +19,7 @@ export interface RecordedReplacement extends Replacement {
 /** `absent` includes a record that a kill cut short. */
 export type RecordContents = readonly RecordedReplacement[] | "absent" | "untrusted";
 
-const version = 1;
+const VERSION = 1;
 
 /** Further copies are hard links where possible: a file in each of n folders would otherwise cost n² bytes. */
 const SEPARATE_COPIES = 8;
@@ -38,7 +38,7 @@ export async function writeRecords(id: string, replacements: readonly Replacemen
   const files = await Promise.all(
     replacements.map(async (file) => ({ ...file, replaces: await fingerprint(file.target) })),
   );
-  const text = `${JSON.stringify({ version, files })}\n`;
+  const text = `${JSON.stringify({ version: VERSION, files })}\n`;
   let original = "";
   for (const [index, folder] of foldersOf(files).entries()) {
     const path = recordPath(folder, id);
@@ -110,10 +110,10 @@ export async function readRecord(folder: string, id: string): Promise<RecordCont
   if (!stats.isFile() || !isOwnedByThisUser(stats)) return "untrusted";
   const record = await readFile(path, "utf8").then(parseRecord, ignoreMissing);
   if (!record) return "absent";
-  if (record.version !== version) {
+  if (record.version !== VERSION) {
     throw codedError(
       "ERR_COMMIT_RECORD_VERSION",
-      `${path} records an interrupted commit in format version ${record.version}, but this rowfuse reads version ${version}. ` +
+      `${path} records an interrupted commit in format version ${record.version}, but this rowfuse reads version ${VERSION}. ` +
         "Finish it with the rowfuse that wrote it, or delete the record to keep the files as they are.",
     );
   }

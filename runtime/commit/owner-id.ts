@@ -1,15 +1,16 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname, uptime } from "node:os";
 import { hasCode } from "./file-system.js";
+import { shortHash } from "./short-hash.js";
 
 /**
  * An owner id is `host-boot-namespace-pid-started-created-random`, each in base 36. It is part of every temporary
  * name, so a file says whose it is from the moment it exists.
  */
-export const ownerIdPattern = "[0-9a-z]+(?:-[0-9a-z]+){6}";
+export const OWNER_ID_PATTERN = "[0-9a-z]+(?:-[0-9a-z]+){6}";
 
 /** Stands for a fact this platform doesn't tell. */
-const unknown = 0;
+const UNKNOWN = 0;
 
 export async function newOwnerId(): Promise<string> {
   const { host, boot, namespace, started } = describeThisProcess();
@@ -27,7 +28,7 @@ export async function isOwnerDead(id: string): Promise<boolean> {
   // Another container's pids mean nothing here.
   if (namespace !== here.namespace) return false;
   if (!pidExists(pid)) return true;
-  if (started === unknown || here.started === unknown) return false;
+  if (started === UNKNOWN || here.started === UNKNOWN) return false;
   const holder = readProcessStatus(pid);
   return holder !== undefined && (holder.isZombie || holder.started !== started);
 }
@@ -41,11 +42,11 @@ function describeThisProcess() {
   );
   const status = readProcessStatus("self");
   return {
-    host: hash(hostname() + machineId),
-    boot: hash(bootId),
-    namespace: hash(pidNamespace + timeNamespace),
+    host: shortHash(hostname() + machineId),
+    boot: shortHash(bootId),
+    namespace: shortHash(pidNamespace + timeNamespace),
     // The pids differ when /proc belongs to another namespace.
-    started: status?.pid === process.pid ? status.started : unknown,
+    started: status?.pid === process.pid ? status.started : UNKNOWN,
   };
 }
 
@@ -72,9 +73,4 @@ function readIfPossible(path: string, read: (path: string, encoding: "utf8") => 
   } catch {
     return "";
   }
-}
-
-/** FNV-1a, because node:crypto is slow to load. */
-export function hash(text: string): number {
-  return Buffer.from(text).reduce((state, byte) => Math.imul(state ^ byte, 0x01000193), 0x811c9dc5) >>> 0;
 }

@@ -2,7 +2,7 @@ import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { codedError, ignoring } from "./file-system.js";
 
-const maxLinks = 40;
+const MOST_LINKS = 40;
 
 /**
  * The real file that writing to `path` would replace. Follows symlinks, also dangling ones and through missing
@@ -19,7 +19,7 @@ export function resolveTarget(path: string): Promise<string> {
     if (descriptorNamedBy(entry) !== undefined) return entry;
     const link = await readlink(entry).catch(ignoring("ENOENT", "EINVAL"));
     if (link === undefined) return entry;
-    if (++linksFollowed > maxLinks) throw codedError("ELOOP", `ELOOP: too many symbolic links in '${path}'`);
+    if (++linksFollowed > MOST_LINKS) throw codedError("ELOOP", `ELOOP: too many symbolic links in '${path}'`);
     // Not `join`: it would fold "link/.." without following the link.
     return follow(isAbsolute(link) ? link : folder + sep + link);
   }

@@ -1,9 +1,9 @@
 import { lstat, mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { isOwnedByThisUser } from "./file-system.js";
-import { isOwnerDead, newOwnerId, ownerIdPattern } from "./owner-id.js";
+import { isOwnerDead, newOwnerId, OWNER_ID_PATTERN } from "./owner-id.js";
 
-const spillFolderName = new RegExp(`^rowfuse-spill-(${ownerIdPattern})$`);
+const FOLDER_NAME = new RegExp(`^rowfuse-spill-(${OWNER_ID_PATTERN})$`);
 
 /** A private folder for spill files. A run that never spills never makes one. */
 export class SpillFolder {
@@ -23,7 +23,7 @@ export class SpillFolder {
 
   /** Removes the folders of this user's dead runs. Never throws. */
   async clearAbandoned(): Promise<void> {
-    const names = (await readdir(this.#parent).catch(() => [])).filter((name) => spillFolderName.test(name));
+    const names = (await readdir(this.#parent).catch(() => [])).filter((name) => FOLDER_NAME.test(name));
     await Promise.allSettled(names.map((name) => removeIfAbandoned(this.#parent, name)));
   }
 
@@ -43,7 +43,7 @@ async function createFolder(parent: string): Promise<string> {
 }
 
 async function removeIfAbandoned(parent: string, name: string): Promise<void> {
-  const id = spillFolderName.exec(name)?.[1] as string;
+  const id = FOLDER_NAME.exec(name)?.[1] as string;
   const folder = join(parent, name);
   const stats = await lstat(folder);
   if (stats.isDirectory() && isOwnedByThisUser(stats) && (await isOwnerDead(id))) await rm(folder, { recursive: true });

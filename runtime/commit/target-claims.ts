@@ -6,7 +6,7 @@ import type { Replacement } from "./intent-record.js";
 export type Writer = number | undefined;
 
 /** What a commit is already going to put at a path, or in its way. */
-export interface Claim {
+interface Claim {
   readonly kind: "file" | "folder" | "file above";
   /** As its writer spelled it. */
   readonly path: string;

@@ -1,7 +1,8 @@
 import { basename, dirname, join } from "node:path";
-import { hash, ownerIdPattern } from "./owner-id.js";
+import { OWNER_ID_PATTERN } from "./owner-id.js";
+import { shortHash } from "./short-hash.js";
 
-const temporaryName = new RegExp(`^\\.rowfuse-(${ownerIdPattern})\\.(?:\\d+\\.(?:tmp|lock)|commit|doubt|tree)$`);
+const TEMPORARY_NAME = new RegExp(`^\\.rowfuse-(${OWNER_ID_PATTERN})\\.(?:\\d+\\.(?:tmp|lock)|commit|doubt|tree)$`);
 
 /** Leaves the target's name out, since that may already be as long as a name can be. */
 export function stagedPath(folder: string, id: string, index: number): string {
@@ -24,7 +25,7 @@ export function treeMarkPath(folder: string, id: string): string {
 
 /** An empty file which says that its owner is between checking this target and replacing it. */
 export function lockPath(target: string, id: string): string {
-  return join(dirname(target), `.rowfuse-${id}.${hash(basename(target))}.lock`);
+  return join(dirname(target), `.rowfuse-${id}.${shortHash(basename(target))}.lock`);
 }
 
 /** Whether a name is, or on some file system could stand for, one that commits keep for themselves. */
@@ -34,5 +35,5 @@ export function isReservedName(name: string): boolean {
 
 /** The owner id in the name of a staged file, an intent record, a lock or a mark. */
 export function ownerOf(name: string): string | undefined {
-  return temporaryName.exec(name)?.[1];
+  return TEMPORARY_NAME.exec(name)?.[1];
 }

@@ -1,5 +1,5 @@
 import type { Effect } from "./checkpoint/effects.js";
-import type { Key } from "./checkpoint/progress.js";
+import { type Key, namesIn } from "./checkpoint/progress.js";
 import { covers, isFolder } from "./touches.js";
 
 /** With a path after it, the claim of a task that has refused to take a changed file away. */
@@ -15,7 +15,7 @@ export class LoadedFiles {
   #acts = 0;
 
   note(task: Key, effects: readonly Effect[]): void {
-    const reader = JSON.stringify(task.filter((name) => typeof name === "string"));
+    const reader = JSON.stringify(namesIn(task));
     for (const { does, name, database, identity } of effects) {
       if (database !== undefined || does === "serves") continue;
       if (does === "acts") this.#acts++;

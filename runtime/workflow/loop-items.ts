@@ -10,7 +10,7 @@ import type { TaskRun } from "./task-run.js";
 import { flowRequestOf, inTurn, withDatabases } from "./task-turns.js";
 import type { Scope } from "./values/scope.js";
 
-export interface LoopItems {
+interface LoopItems {
   readonly length: number;
   at(index: number): Row;
   /** Whether they are those that an earlier attempt found. */

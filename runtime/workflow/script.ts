@@ -22,9 +22,8 @@ export async function runScript(
   const running = (async () => run(values.resolveAll(using) as never, context as never))();
   return untilAborted(running, signal).catch(async (error) => {
     const waiting = new AbortController();
-    await Promise.race([running, setTimeout(GRACE_MILLISECONDS, undefined, { signal: waiting.signal })]).catch(
-      () => {},
-    );
+    const grace = setTimeout(GRACE_MILLISECONDS, undefined, { signal: waiting.signal });
+    await Promise.race([running, grace]).catch(() => {});
     waiting.abort();
     throw error;
   });

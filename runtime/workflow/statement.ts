@@ -7,7 +7,7 @@ import { execute, type ScriptResult } from "../databases/execute.js";
 import { resolved } from "../databases/statement.js";
 import { languageOf } from "../databases/transact/transact.js";
 import { untilAborted } from "../execution/step-errors.js";
-import { type Mark, markOf } from "./checkpoint/recording.js";
+import { type Mark, markOf } from "./checkpoint/marks.js";
 import type { TaskPlan } from "./plan.js";
 import type { Resolver } from "./values/resolver.js";
 

@@ -20,7 +20,7 @@ export type Role = "source" | "destination";
 /** Options with their Refs resolved, and not yet checked. */
 export type Given = Readonly<Record<string, unknown>>;
 
-/** Makes the connectors of one kind of endpoint. */
+/** Makes the connectors of one kind of endpoint. The Refs in its options have been given their values. */
 export interface Connectors<Spec> {
   source?(spec: Spec, surroundings: Surroundings, columns: Schema): SourceConnector | Promise<SourceConnector>;
   destination?(
@@ -36,8 +36,15 @@ export function pathOf(spec: { readonly path: Setting<string> | undefined }, par
   throw invalidOption("path", path, "Give text, or a Ref to text.");
 }
 
-export function maxRowSizeOf(options: FileOptions, parameters: Resolver): number {
-  return bytesOf("maxRowSize", parameters.resolve(options.maxRowSize) ?? DEFAULT_MAX_ROW_SIZE, 256 * 2 ** 20);
+export function maxRowSizeOf({ maxRowSize }: FileOptions): number {
+  return bytesOf("maxRowSize", maxRowSize ?? DEFAULT_MAX_ROW_SIZE, 256 * 2 ** 20);
+}
+
+/** Undefined if the option is not set. */
+export function choiceOf<const Choice>(option: string, given: unknown, choices: readonly Choice[]): Choice | undefined {
+  if (given === undefined || choices.includes(given as Choice)) return given as Choice | undefined;
+  const quoted = choices.map((choice) => `"${choice}"`);
+  throw invalidOption(option, given, `Give ${quoted.slice(0, -1).join(", ")} or ${quoted.at(-1)}.`);
 }
 
 /** Undefined for UTF-8, which needs no conversion. ASCII is read as the part of UTF-8 that it is. */

@@ -44,12 +44,17 @@ async function connectorsOf({ kind }: EndpointSpec): Promise<Connectors<Endpoint
   return (await CONNECTORS[kind as Kind]()).connectors as Connectors<EndpointSpec>;
 }
 
+function isPlainObject(data: unknown): data is object {
+  return (
+    typeof data === "object" && data !== null && Object.getPrototypeOf(Object.getPrototypeOf(data) ?? data) === null
+  );
+}
+
 /** An endpoint with the value of each Ref in its options. */
 function withValues(spec: EndpointSpec, { parameters }: Surroundings): EndpointSpec {
   function resolved(data: unknown): unknown {
     if (Array.isArray(data)) return data.map(resolved);
-    if (typeof data !== "object" || data === null || Object.getPrototypeOf(data) !== Object.prototype)
-      return parameters.resolve(data);
+    if (!isPlainObject(data)) return parameters.resolve(data);
     return Object.fromEntries(Object.entries(data).map(([name, value]) => [name, resolved(value)]));
   }
   if (!("options" in spec)) return spec;

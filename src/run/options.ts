@@ -65,7 +65,7 @@ export interface RunOptions {
 }
 
 /** For a source with several outputs, an object that has the rows of each. */
-export type SwappedRows = RowsSpec["rows"] | Readonly<Record<string, RowsSpec["rows"]>>;
+type SwappedRows = RowsSpec["rows"] | Readonly<Record<string, RowsSpec["rows"]>>;
 
 /** How to run a workflow, or any other task. Its data flows each take the options that they would by themselves. */
 export interface WorkflowOptions extends RunOptions {

@@ -1,12 +1,12 @@
 // A run's own part of the shared folder. When it goes, workers stop what they are doing for that run.
 import { mkdir, readdir, rename, rm, rmdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { isOwnerDead, newOwnerId, ownerIdPattern } from "../../runtime/commit/owner-id.js";
+import { isOwnerDead, newOwnerId, OWNER_ID_PATTERN } from "../../runtime/commit/owner-id.js";
 import { stagingFailed } from "../../runtime/spread/shared-files.js";
 
 export const DEFAULT_SHARED = ".rowfuse";
 const FOLDER_MODE = 0o770;
-const RUN_FOLDER = new RegExp(`^run-(${ownerIdPattern})(\\.gone)?$`);
+const RUN_FOLDER = new RegExp(`^run-(${OWNER_ID_PATTERN})(\\.gone)?$`);
 
 export class RunFolder {
   readonly id: string;

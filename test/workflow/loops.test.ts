@@ -147,7 +147,8 @@ describe("a loop that overwrites one file", () => {
 
   test.each([{}, { sheet: "All" }])("is not one that appends to a workbook, with %o", async (options) => {
     const { cwd } = folderWith({ "a.csv": "n\n1\n", "b.csv": "n\n2\n" });
-    const add = (file) => dataFlow("add", [source(csv(file.path, N)).to(excel("all.xlsx", { ...options, append: true }))]);
+    const add = (file) =>
+      dataFlow("add", [source(csv(file.path, N)).to(excel("all.xlsx", { ...options, append: true }))]);
     expect((await outcomeOf(forEach(files("*.csv"), add), { cwd })).error).toBeUndefined();
     expect(await collect(source(excel("all.xlsx", N, options)), { cwd })).toEqual([{ n: 1 }, { n: 2 }]);
   });

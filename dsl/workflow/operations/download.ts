@@ -4,7 +4,7 @@ import { labelOfRef, type Setting, WHOLE_NUMBER } from "../ref.js";
 import type { Task } from "../task.js";
 import type { OverwriteOptions } from "./file-system.js";
 
-export interface DownloadOptions extends OverwriteOptions {
+interface DownloadOptions extends OverwriteOptions {
   /** Sent to the URL's own origin, and to no other that it redirects to. */
   readonly headers?: Readonly<Record<string, Setting<string>>>;
   /** The file's SHA-256, in hexadecimal. A file that has another is not kept. */

@@ -9,7 +9,7 @@ export interface OverwriteOptions {
   readonly overwrite?: Setting<boolean>;
 }
 
-export interface FolderOptions extends OverwriteOptions {
+interface FolderOptions extends OverwriteOptions {
   /**
    * Whether what is in the source goes directly into the target, whether or not that exists.
    * @example copyFolder("reports", "backup", { contents: true })
@@ -17,7 +17,7 @@ export interface FolderOptions extends OverwriteOptions {
   readonly contents?: Setting<boolean>;
 }
 
-export interface FileAttributes {
+interface FileAttributes {
   /** True takes away everyone's right to write. False gives the owner's back. */
   readonly readOnly: Setting<boolean>;
 }

@@ -5,7 +5,7 @@ import { operationTask } from "../operation.js";
 import type { Ref, Setting } from "../ref.js";
 import type { Task } from "../task.js";
 
-export interface SmtpOptions extends LoginOptions {
+interface SmtpOptions extends LoginOptions {
   /** The certificates to trust in place of the usual ones, as PEM text. */
   readonly ca?: Setting<string>;
   /** Logs in even to a server that offers no TLS, so that anyone on the way can read the password. */

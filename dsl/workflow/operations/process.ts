@@ -12,7 +12,7 @@ type Argument = string | number | bigint | Ref;
 /** It decides which results there are, so it cannot be a Ref. */
 type Output = "keep" | "discard";
 
-export interface ProcessOptions<Stdout extends Output = Output, Stderr extends Output = Output> {
+interface ProcessOptions<Stdout extends Output = Output, Stderr extends Output = Output> {
   /** The folder that the program starts in. The default is the run's. */
   readonly cwd?: Setting<string>;
   /** Variables to add to those that it inherits. A null takes one away. */

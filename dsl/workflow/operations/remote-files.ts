@@ -12,14 +12,14 @@ interface Login {
   readonly password?: Setting<string>;
 }
 
-export interface FtpOptions extends Login {
+interface FtpOptions extends Login {
   /** The certificates to trust in place of Node's, as PEM text. */
   readonly ca?: Setting<string>;
   /** Starts TLS at once, and not by `AUTH TLS`. By default only on port 990. */
   readonly implicitTls?: Setting<boolean>;
 }
 
-export interface SftpOptions extends Login {
+interface SftpOptions extends Login {
   /** The text of the key, not its path. */
   readonly privateKey?: Setting<string>;
   readonly passphrase?: Setting<string>;
@@ -29,12 +29,12 @@ export interface SftpOptions extends Login {
   readonly knownHosts?: Setting<string>;
 }
 
-export interface SendOptions {
+interface SendOptions {
   /** Replaces a file that is already there. */
   readonly overwrite?: Setting<boolean>;
 }
 
-export interface ReceiveOptions extends SendOptions {
+interface ReceiveOptions extends SendOptions {
   /** Deletes each file from the server once its copy is in place. */
   readonly remove?: Setting<boolean>;
 }

@@ -4,6 +4,9 @@ import type { Slot, Stored } from "./slots.js";
 /** The names of the tasks, and the numbers of the passes, on the way down from the workflow. */
 export type Key = readonly (string | number)[];
 
+/** A key without its passes. */
+export const namesIn = (key: Key): string[] => key.filter((name) => typeof name === "string");
+
 export type Outcome = "succeeded" | "failed" | "skipped" | "disabled";
 
 export interface Finished {

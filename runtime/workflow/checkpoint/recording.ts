@@ -2,7 +2,7 @@
 import { RunError } from "../../../dsl/errors.js";
 import type { PreparedFile } from "../../commit/file-commit.js";
 import type { Database } from "../../databases/database.js";
-import { hasWritten, LEDGER, markCommit } from "../../databases/ledger.js";
+import { LEDGER } from "../../databases/ledger.js";
 import { untilAborted } from "../../execution/step-errors.js";
 import { climb, hasEndHandlers } from "../events.js";
 import { isContainer } from "../plan.js";
@@ -10,6 +10,7 @@ import type { TaskRun } from "../task-run.js";
 import type { Scope } from "../values/scope.js";
 import type { Checkpoint } from "./checkpoint.js";
 import type { Commit } from "./format.js";
+import { type Mark, markOf } from "./marks.js";
 import type { Finished, Progress } from "./progress.js";
 
 /** The checkpoint, if it is to hear of this task at all, and the values that it has yet to hear of. */
@@ -64,22 +65,10 @@ export function restore(task: TaskRun, { outcome, errors = 0 }: Finished): void 
   for (let count = 0; count < errors && task.outer !== undefined; count++) climb(task.outer, error);
 }
 
-/** A mark that is in a database's transaction, or for want of a `table` is not. */
-export interface Mark {
-  readonly title: string;
-  readonly table: readonly string[] | undefined;
-}
-
 /** What to call a task's next commit, if its checkpoint is to hear of that. */
 export function newCommitId({ job, conditions, scope }: TaskRun): string | undefined {
   if (job.checkpoint === undefined || conditions.records !== "all") return undefined;
   return `${scope.inputs.execution.id} ${crypto.randomUUID()}`;
-}
-
-/** Undefined if the transaction has written nothing. */
-export async function markOf(database: Database, id: string, index: number): Promise<Mark | undefined> {
-  if (!(await hasWritten(database))) return undefined;
-  return { title: database.title, table: await markCommit(database, `${id} ${index}`) };
 }
 
 /**

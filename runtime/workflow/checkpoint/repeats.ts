@@ -4,7 +4,7 @@ import { ignoreMissing } from "../../commit/file-system.js";
 import { MASK } from "../../values/secrets.js";
 import { covers, isFolder, isPattern, placeOf, titleOf } from "../touches.js";
 import type { Effect } from "./effects.js";
-import type { Key } from "./progress.js";
+import { type Key, namesIn } from "./progress.js";
 
 /** What one task did, in the order that tasks finished. */
 export interface Deed {
@@ -72,7 +72,7 @@ export async function repeatsAmong(deeds: readonly Deed[], clearsFirst: ClearsFi
 type Clearers = Map<string, Map<string, Key>>;
 
 function noteClearer(clearers: Clearers, place: string, task: Key): void {
-  const path = JSON.stringify(task.filter((name) => typeof name === "string"));
+  const path = JSON.stringify(namesIn(task));
   clearers.set(place, (clearers.get(place) ?? new Map<string, Key>()).set(path, task));
 }
 

@@ -7,7 +7,7 @@ import { RACED } from "../races.js";
 import { adoptMarks, type Inquiry, tookPlace } from "./doubts.js";
 import { effectsIn, unknownEffects } from "./effects.js";
 import { apply, type Entry, FORMAT, type Header, parseCheckpoint, VERSION } from "./format.js";
-import type { Key } from "./progress.js";
+import { type Key, namesIn } from "./progress.js";
 import { type NewStart, startAgain } from "./starting-again.js";
 
 export interface Beginning extends NewStart {
@@ -114,7 +114,7 @@ async function settled(entries: readonly Entry[], inquiry: Inquiry): Promise<Ent
 
 /** A finished task that a fix has renamed would be done again, and one that has taken its name would not be done. */
 function refuseLostTasks(entries: readonly Entry[], earlier: Header, now: Header, file: string): void {
-  const pathOf = (task: Key) => [now.workflow, ...task.filter((name) => typeof name === "string")].join("/");
+  const pathOf = (task: Key) => [now.workflow, ...namesIn(task)].join("/");
   const finished = [
     ...new Set(
       entries.flatMap(({ task, outcome, claim }) => (task && (outcome === "succeeded" || claim) ? pathOf(task) : [])),

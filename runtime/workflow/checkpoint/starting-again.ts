@@ -8,7 +8,7 @@ import { Scope } from "../values/scope.js";
 import { adoptMarks, clearMarks, type Inquiry, scopeAt, tookPlace } from "./doubts.js";
 import { effectsIn } from "./effects.js";
 import { apply, type Entry, type Header } from "./format.js";
-import { type Key, Progress } from "./progress.js";
+import { type Key, namesIn, Progress } from "./progress.js";
 import { type ClearsFirst, type Deed, repeatsAmong } from "./repeats.js";
 
 export interface NewStart extends Inquiry {
@@ -29,8 +29,7 @@ export async function startAgain(
   const deeds = await deedsAmong(earlier.entries, start);
   const repeats = start.restarts ? [] : await repeatsAmong(deeds, clearsFirstIn(start));
   if (repeats.length > 0) {
-    const pathOf = (task: Key) =>
-      [earlier.header.workflow, ...task.filter((name) => typeof name === "string")].join("/");
+    const pathOf = (task: Key) => [earlier.header.workflow, ...namesIn(task)].join("/");
     const done = listed(repeats.map(({ task, words }) => `${pathOf(task)} ${words}`));
     throw new RunError({
       code: "unfinished_run",

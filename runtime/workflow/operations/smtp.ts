@@ -5,7 +5,7 @@ import SMTPConnection from "nodemailer/lib/smtp-connection";
 import { CompileError, RunError } from "../../../dsl/errors.js";
 import { printable } from "../../../dsl/wording.js";
 import type { SmtpSettings } from "../../../dsl/workflow/operations/mail.js";
-import { invalidOption } from "../../values/invalid-option.js";
+import { checkFlag } from "../../values/check-flag.js";
 import type { ComposedMail } from "./mail-message.js";
 import type { Resolved } from "./operation.js";
 
@@ -31,8 +31,7 @@ export function serverOf({ url, ca, allowPlainLogin = false, ...given }: Resolve
     throw refuse("A login to a mail server needs a user and a password.", "Give both as text, or neither.");
   if (ca !== undefined && !(typeof ca === "string" && ca.includes("-----BEGIN CERTIFICATE-----")))
     throw refuse("The option ca holds no certificate.", 'Give PEM text, as from readFileSync("ca.pem", "utf8").');
-  if (typeof allowPlainLogin !== "boolean")
-    throw invalidOption("allowPlainLogin", allowPlainLogin, "Give true or false.");
+  checkFlag("allowPlainLogin", allowPlainLogin);
   return { ...parts.place, ca, allowPlainLogin, login: user === "" ? undefined : { user, pass } };
 }
 

@@ -1,7 +1,7 @@
 import type { ExcelOptions, ExcelSpec } from "../../../dsl/endpoints/excel-spec.js";
 import { inputPlace } from "../../../runtime/connectors/input-files.js";
 import { invalidOption } from "../../../runtime/values/invalid-option.js";
-import { type Connectors, fileColumnOf, pathOf } from "../connector-settings.js";
+import { type Connectors, choiceOf, fileColumnOf, pathOf } from "../connector-settings.js";
 import { flagOf, refuseUnknownOptions } from "../options.js";
 
 const FOR_READING: readonly (keyof ExcelOptions)[] = ["range", "skipRows", "skipFooter", "merged", "fileColumn"];
@@ -13,11 +13,11 @@ export const connectors: Connectors<ExcelSpec> = {
   async source(spec, { parameters, folder }, columns) {
     const { options } = spec;
     refuseUnknownOptions(options, OPTIONS);
-    const sheet = parameters.resolve(options.sheet) as string | number | undefined;
+    const sheet = options.sheet as string | number | undefined;
     if (sheet !== undefined && typeof sheet !== "string" && !(Number.isInteger(sheet) && sheet >= 1)) {
       throw invalidOption("sheet", sheet, "Give a name, or a place among the tabs. The first is 1.");
     }
-    const range = parameters.resolve(options.range);
+    const { range } = options;
     if (range !== undefined && typeof range !== "string") {
       throw invalidOption("range", range, 'Give cells such as "B3:F90", or a defined name or table.');
     }
@@ -25,9 +25,9 @@ export const connectors: Connectors<ExcelSpec> = {
     return new ExcelSource(inputPlace(pathOf(spec, parameters), folder), {
       sheet,
       range,
-      header: flagOf("header", parameters.resolve(options.header)),
-      skipRows: rowCountOf("skipRows", parameters.resolve(options.skipRows)),
-      skipFooter: rowCountOf("skipFooter", parameters.resolve(options.skipFooter)),
+      header: flagOf("header", options.header),
+      skipRows: rowCountOf("skipRows", options.skipRows),
+      skipFooter: rowCountOf("skipFooter", options.skipFooter),
       merged: choiceOf("merged", options.merged, ["repeat", "once"]),
       fileColumn: fileColumnOf(options, columns),
     });
@@ -39,21 +39,18 @@ export const connectors: Connectors<ExcelSpec> = {
     const misplaced = FOR_READING.find((option) => options[option] !== undefined);
     if (misplaced) throw invalidOption(misplaced, options[misplaced], "It is for reading. A sheet is written from A1.");
     const path = pathOf(spec, parameters);
-    const sheet = parameters.resolve(options.sheet);
+    const { sheet } = options;
     if (sheet !== undefined && !isSheetName(sheet)) {
       const hint = `Give a name of 1 to ${LONGEST_SHEET_NAME} characters, without \\ / ? * [ ] : or ' at an end, and not "History".`;
       throw invalidOption("sheet", sheet, hint);
     }
-    const append = flagOf("append", parameters.resolve(options.append) ?? false);
-    const keepOtherSheets = flagOf(
-      "keepOtherSheets",
-      parameters.resolve(options.keepOtherSheets) ?? (append || sheet !== undefined),
-    );
+    const append = flagOf("append", options.append ?? false);
+    const keepOtherSheets = flagOf("keepOtherSheets", options.keepOtherSheets ?? (append || sheet !== undefined));
     if (append && !keepOtherSheets) throw invalidOption("keepOtherSheets", false, "With append, leave it out.");
     const { ExcelDestination } = await import("../../../runtime/connectors/excel/excel-destination.js");
     return new ExcelDestination(path, folder, {
       sheet,
-      header: flagOf("header", parameters.resolve(options.header)),
+      header: flagOf("header", options.header),
       inexact: choiceOf("inexact", options.inexact, ["fail", "text"]) ?? "fail",
       keepOtherSheets,
       append,
@@ -69,9 +66,4 @@ function isSheetName(given: unknown): given is string {
 function rowCountOf(option: string, given: unknown): number | undefined {
   if (given === undefined || (Number.isSafeInteger(given) && (given as number) >= 0)) return given as number;
   throw invalidOption(option, given, "Give a whole number of rows.");
-}
-
-function choiceOf<Choice>(option: string, given: Choice | undefined, choices: readonly Choice[]): Choice | undefined {
-  if (given === undefined || choices.includes(given)) return given;
-  throw invalidOption(option, given, `Give ${choices.map((choice) => `"${choice}"`).join(" or ")}.`);
 }

@@ -5,7 +5,6 @@ import { FlatDestination } from "../../../runtime/connectors/flat/flat-destinati
 import { FlatSource } from "../../../runtime/connectors/flat/flat-source.js";
 import { inputPlace } from "../../../runtime/connectors/input-files.js";
 import { invalidOption } from "../../../runtime/values/invalid-option.js";
-import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import {
   type Connectors,
   encodingOf,
@@ -32,7 +31,7 @@ const OPTIONS = {
 
 export const connectors: Connectors<Spec> = {
   async source(spec, { parameters, folder }, columns) {
-    const settings = await settingsOf(spec, resolved(spec, parameters), columns, "source", parameters);
+    const settings = await settingsOf(spec, columns, "source");
     const [dialect] = settings.dialects;
     const Source =
       dialect.kind === "fixed" && dialect.unit === "bytes"
@@ -42,26 +41,16 @@ export const connectors: Connectors<Spec> = {
   },
 
   async destination(spec, { parameters, folder }, columns) {
-    const given = resolved(spec, parameters);
-    const settings = await settingsOf(spec, given, columns, "destination", parameters);
-    const writing = writeSettingsOf(given, columns, settings.encoding);
+    const settings = await settingsOf(spec, columns, "destination");
+    const writing = writeSettingsOf({ ...spec.options }, columns, settings.encoding);
     return new FlatDestination(pathOf(spec, parameters), folder, { ...settings, ...writing });
   },
 };
 
-function resolved({ kind, options }: Spec, parameters: Resolver): Given {
-  refuseUnknownOptions(options, OPTIONS[kind]);
-  return Object.fromEntries(Object.entries(options).map(([option, value]) => [option, parameters.resolve(value)]));
-}
-
 /** One endpoint can be both read and written, so the options that are for the other role are passed over. */
-async function settingsOf(
-  spec: Spec,
-  given: Given,
-  columns: Schema,
-  role: Role,
-  parameters: Resolver,
-): Promise<FlatSettings> {
+async function settingsOf(spec: Spec, columns: Schema, role: Role): Promise<FlatSettings> {
+  refuseUnknownOptions(spec.options, OPTIONS[spec.kind]);
+  const given: Given = { ...spec.options };
   const isRead = role === "source";
   const trims = flagOf("trim", given.trim ?? false) && isRead;
   const header = flagOf("header", given.header ?? spec.kind === "csv");
@@ -93,6 +82,6 @@ async function settingsOf(
     // A file without a header is empty when it has no rows.
     allowEmpty: flagOf("allowEmpty", given.allowEmpty ?? !header),
     encoding,
-    maxRowSize: maxRowSizeOf(spec.options, parameters),
+    maxRowSize: maxRowSizeOf(spec.options),
   };
 }

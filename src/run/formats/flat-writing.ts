@@ -3,7 +3,7 @@ import type { Schema } from "../../../dsl/columns/column-type.js";
 import type { WriteSettings } from "../../../runtime/connectors/flat/file-layout.js";
 import type { Quoting } from "../../../runtime/connectors/flat/unchecked-lines.js";
 import { invalidOption } from "../../../runtime/values/invalid-option.js";
-import type { Given } from "../connector-settings.js";
+import { choiceOf, type Given } from "../connector-settings.js";
 import { flagOf } from "../options.js";
 import { byColumn } from "./field-rules.js";
 
@@ -22,9 +22,8 @@ export function writeSettingsOf(given: Given, columns: Schema, encoding: string 
   if (typeof preamble !== "string" || !preamble.isWellFormed()) {
     throw invalidOption("preamble", preamble, "Give text, or a Ref to text.");
   }
-  const { overflow = "fail" } = given;
-  if (overflow !== "fail" && overflow !== "cut") throw invalidOption("overflow", overflow, 'Give "fail" or "cut".');
-  return { append, forExcel, preamble, cutsOverflow: overflow === "cut", quoting: quotingOf(given, columns) };
+  const cutsOverflow = choiceOf("overflow", given.overflow, ["fail", "cut"]) === "cut";
+  return { append, forExcel, preamble, cutsOverflow, quoting: quotingOf(given, columns) };
 }
 
 function quotingOf(given: Given, columns: Schema): Quoting | undefined {

@@ -12,16 +12,16 @@ export const connectors: Connectors<JsonLinesSpec> = {
   async source(spec, { parameters, folder }, columns) {
     refuseUnknownOptions(spec.options, OPTIONS);
     return new JsonLinesSource(inputPlace(pathOf(spec, parameters), folder), {
-      maxRowSize: maxRowSizeOf(spec.options, parameters),
+      maxRowSize: maxRowSizeOf(spec.options),
       fileColumn: fileColumnOf(spec.options, columns),
-      encoding: await encodingOf(parameters.resolve(spec.options.encoding)),
+      encoding: await encodingOf(spec.options.encoding),
     });
   },
   async destination(spec, { parameters, folder }) {
     refuseUnknownOptions(spec.options, OPTIONS);
-    const encoding = await encodingOf(parameters.resolve(spec.options.encoding));
+    const encoding = await encodingOf(spec.options.encoding);
     if (encoding !== undefined) throw invalidOption("encoding", encoding, "JSON Lines is written as UTF-8.");
-    const append = flagOf("append", parameters.resolve(spec.options.append) ?? false);
+    const append = flagOf("append", spec.options.append ?? false);
     return new JsonLinesDestination(pathOf(spec, parameters), folder, append);
   },
 };

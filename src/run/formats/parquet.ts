@@ -1,7 +1,6 @@
 import type { ParquetSpec } from "../../../dsl/endpoints/parquet-spec.js";
 import { inputPlace } from "../../../runtime/connectors/input-files.js";
-import { invalidOption } from "../../../runtime/values/invalid-option.js";
-import { type Connectors, fileColumnOf, pathOf } from "../connector-settings.js";
+import { type Connectors, choiceOf, fileColumnOf, pathOf } from "../connector-settings.js";
 import { refuseUnknownOptions } from "../options.js";
 
 export const connectors: Connectors<ParquetSpec> = {
@@ -23,14 +22,8 @@ export const connectors: Connectors<ParquetSpec> = {
 function settingsOf({ options }: ParquetSpec) {
   refuseUnknownOptions(options, ["timeUnit", "offsets", "compression", "fileColumn"]);
   return {
-    timeUnit: choiceOf("timeUnit", options.timeUnit, ["micros", "millis", "nanos"]),
-    offsets: choiceOf("offsets", options.offsets, ["fail", "utc", "text"]),
-    compression: choiceOf("compression", options.compression, ["snappy", "gzip", "none"]),
+    timeUnit: choiceOf("timeUnit", options.timeUnit, ["micros", "millis", "nanos"]) ?? "micros",
+    offsets: choiceOf("offsets", options.offsets, ["fail", "utc", "text"]) ?? "fail",
+    compression: choiceOf("compression", options.compression, ["snappy", "gzip", "none"]) ?? "snappy",
   };
-}
-
-/** The first choice is the default. */
-function choiceOf<const Choice extends string>(option: string, given: Choice | undefined, choices: Choice[]): Choice {
-  if (given === undefined || choices.includes(given)) return given ?? choices[0];
-  throw invalidOption(option, given, `Give one of ${choices.map((choice) => `"${choice}"`).join(", ")}.`);
 }

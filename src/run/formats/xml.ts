@@ -30,11 +30,11 @@ export const connectors: Connectors<XmlSpec> = {
     }
     const text = parameters.resolve(spec.text);
     if ("text" in spec && typeof text !== "string") throw invalidOption("text", text, "Give text, or a Ref to text.");
-    const encoding = parameters.resolve(options.encoding);
+    const { encoding } = options;
     return new XmlSource(typeof text === "string" ? { text } : inputPlace(pathOf(spec, parameters), folder), {
       tables: tables.map((table) => planOf(table, options.namespaces ?? {})),
       encoding: encoding === undefined ? undefined : ((await encodingOf(encoding)) ?? "utf-8"),
-      maxFieldSize: bytesOf("maxFieldSize", parameters.resolve(options.maxFieldSize) ?? MAX_FIELD_SIZE, 256 * 2 ** 20),
+      maxFieldSize: bytesOf("maxFieldSize", options.maxFieldSize ?? MAX_FIELD_SIZE, 256 * 2 ** 20),
       allowEmpty: flagOf("allowEmpty", options.allowEmpty ?? false),
     });
   },

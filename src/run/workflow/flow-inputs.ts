@@ -8,7 +8,11 @@ import type { FlowInput } from "../../../runtime/workflow/footprints.js";
 
 const LOOKUPS = ["lookup", "fuzzyLookup", "termLookup"];
 
-export function inputsOf(graph: Graph, sources: ReadonlyMap<number, SourceConnector>, outline: Outline): FlowInput[] {
+export function flowInputsOf(
+  graph: Graph,
+  sources: ReadonlyMap<number, SourceConnector>,
+  outline: Outline,
+): FlowInput[] {
   const giving = rowGiversOf(graph);
   return [...sources].map(([id, connector]) => {
     const { declared, behavior } = graph.steps[id];

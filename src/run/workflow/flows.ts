@@ -27,7 +27,7 @@ import { pathsOf, recover } from "../recover.js";
 import { countAt, type FlowResult } from "../report.js";
 import type { Oversight, Watching } from "../watching.js";
 import type { EventStream } from "./event-stream.js";
-import { inputsOf } from "./flow-inputs.js";
+import { flowInputsOf } from "./flow-inputs.js";
 import { PlanCache } from "./plan-cache.js";
 import { fieldsOf } from "./table-fields.js";
 
@@ -110,7 +110,7 @@ export class Flows implements Services {
     const { graph, surroundings } = job;
     const bindings = await bind(graph, surroundings, request.databases as Databases);
     job.onBound?.(bindings);
-    footprints.noteInputs(request.values, inputsOf(graph, bindings.sources, outline));
+    footprints.noteInputs(request.values, flowInputsOf(graph, bindings.sources, outline));
     const memoryLimit = Math.ceil(this.#memoryLimit * request.memoryShare);
     const context = new ExecutionContext(
       tuningOf({ ...options, memoryLimit }),

@@ -1,4 +1,4 @@
-import { assignedBy, declares } from "../../../compiler/workflow/check-reads.js";
+import { assignedBy, declares } from "../../../compiler/workflow/assignments.js";
 import type { Outline } from "../../../compiler/workflow/outline.js";
 import type { Computation, Parameter } from "../../../dsl/workflow/ref.js";
 import type { SystemName } from "../../../dsl/workflow/system.js";

@@ -1,6 +1,6 @@
 // Checks every task's settings before any starts. Nothing is read, written or connected to.
 
-import { assignmentsOf } from "../../../compiler/workflow/check-reads.js";
+import { assignmentsOf } from "../../../compiler/workflow/assignments.js";
 import type { CompiledWorkflow } from "../../../compiler/workflow/compile-workflow.js";
 import { blameTask } from "../../../compiler/workflow/outline.js";
 import {
@@ -18,7 +18,7 @@ import { resolved } from "../../../runtime/databases/statement.js";
 import type { Bindings } from "../../../runtime/execution/flow-run.js";
 import { problemOf } from "../../../runtime/values/problem.js";
 import { countOf, maxErrorsOf, timingOf } from "../../../runtime/workflow/limits.js";
-import { prepareOperation } from "../../../runtime/workflow/operations/operation.js";
+import { prepareOperation } from "../../../runtime/workflow/operations/families.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import { type Inputs, typed } from "../../../runtime/workflow/values/inputs.js";
 import { bind } from "../bind.js";

@@ -20,6 +20,7 @@ import { Turns } from "../../../runtime/workflow/turns.js";
 import type { Inputs } from "../../../runtime/workflow/values/inputs.js";
 import { Scope } from "../../../runtime/workflow/values/scope.js";
 import type { WorkflowOptions } from "../options.js";
+import { rounded } from "../report.js";
 import type { Oversight, Watching } from "../watching.js";
 import { checkWorkflow } from "./check-workflow.js";
 import { EventStream } from "./event-stream.js";
@@ -45,7 +46,7 @@ export async function runWorkflow(
     .catch((error) => {
       throw error instanceof RowfuseError ? inputs.secrets.maskError(error) : error;
     });
-  const milliseconds = Math.round(10 * (performance.now() - started)) / 10;
+  const milliseconds = rounded(performance.now() - started);
   const value = <Value>(ref: Ref<Value>) => root.scope.resolve(ref) as Value;
   const report = { name: task.name, milliseconds, resumed, ...totals, value };
   // The rest is plain data, which can be copied and compared.

@@ -1,7 +1,7 @@
 // A workflow's options, checked, with their defaults.
 import { resolve } from "node:path";
 import type { Task } from "../../../dsl/workflow/task.js";
-import { hash } from "../../../runtime/commit/owner-id.js";
+import { shortHash } from "../../../runtime/commit/short-hash.js";
 import { invalidOption } from "../../../runtime/values/invalid-option.js";
 import { countOf } from "../../../runtime/workflow/limits.js";
 import { Turns } from "../../../runtime/workflow/turns.js";
@@ -54,5 +54,5 @@ export function settingsOf(task: Task, options: WorkflowOptions) {
 /** A name that no file could have as it is gets a hash, which keeps it apart from those like it. */
 function checkpointOf(name: string): string {
   const plain = name.replace(/[^\p{L}\p{N}_ .-]/gu, "_").slice(0, LONGEST_PLAIN_NAME);
-  return `.${plain === name ? name : `${plain}-${hash(name).toString(36)}`}.checkpoint`;
+  return `.${plain === name ? name : `${plain}-${shortHash(name).toString(36)}`}.checkpoint`;
 }

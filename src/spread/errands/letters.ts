@@ -2,7 +2,7 @@
 import type { Diagnostic } from "../../../dsl/errors.js";
 import type { Fetched } from "../../../runtime/databases/script-variables.js";
 import type { Portable } from "../../../runtime/values/portable.js";
-import type { Mark } from "../../../runtime/workflow/checkpoint/recording.js";
+import type { Mark } from "../../../runtime/workflow/checkpoint/marks.js";
 import type { Landmarks } from "./landmarks.js";
 
 export interface Briefing {

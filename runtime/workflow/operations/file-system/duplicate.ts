@@ -11,7 +11,7 @@ import { isWorkspace } from "./workspace.js";
 
 const READ_SIZE = 1 << 20;
 
-export interface Duplication {
+interface Duplication {
   readonly context: OperationContext;
   /** Told of each file and link that has been copied, with its fingerprint. */
   onCopied?(path: string, identity: string | null): Promise<void>;

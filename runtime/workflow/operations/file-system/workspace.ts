@@ -3,7 +3,8 @@
 import { mkdir, readdir, rm, rmdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { ignoreMissing, ignoring, syncFolders } from "../../../commit/file-system.js";
-import { hash, isOwnerDead, newOwnerId } from "../../../commit/owner-id.js";
+import { isOwnerDead, newOwnerId } from "../../../commit/owner-id.js";
+import { shortHash } from "../../../commit/short-hash.js";
 import { lockTarget } from "../../../commit/target-lock.js";
 import { lockPath, ownerOf, stagedPath } from "../../../commit/temporary-names.js";
 
@@ -16,7 +17,7 @@ export interface Workspace {
 
 const MOST_TRIES = 5;
 
-const sharedFolderOf = (target: string) => join(dirname(target), `.rowfuse-${hash(basename(target))}.work`);
+const sharedFolderOf = (target: string) => join(dirname(target), `.rowfuse-${shortHash(basename(target))}.work`);
 
 export const isWorkspace = (name: string): boolean => /^\.rowfuse-\d+\.work$/.test(name);
 
