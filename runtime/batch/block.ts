@@ -69,6 +69,11 @@ export class BlockWriter implements RecordTarget {
     return this.#at + size < this.#limit ? this.#at : this.#grow(size);
   }
 
+  /** About how much it would allocate to take this many more bytes. */
+  growthFor(size: number): number {
+    return this.#at + size < this.#limit ? 0 : 2 * (this.size + size);
+  }
+
   addRecord(record: Address, end: Address): void {
     this.addRow(sealRecord(this.#heap.i32, record, end));
   }

@@ -116,7 +116,7 @@ export function segmentLibrary(state: SegmentState, program: Program, closures: 
     newLookAhead: () => new LookAhead(heap),
     newMemo: (capacity: number) => new Memo(heap, capacity),
     newGroupTable: (step: StepId, layout: RecordLayout, newGroups: BlockWriter, expectedKeys: number) => {
-      const table = new GroupTable(heap, layout, newGroups, chunk);
+      const table = new GroupTable(heap, layout, newGroups, chunk, program.memoryLimit);
       table.keys.expect(expectedKeys, (program.memoryLimit * HINTED_SHARE) / program.threads);
       state.groupTables.set(step, table);
       return table;

@@ -17,14 +17,19 @@ function slotsFor(count: number): number {
 export class KeyTable {
   readonly address: Address;
   readonly #heap: Heap;
+  readonly #mayTake: (bytes: number) => boolean;
   #slots = 0;
   #capacity = 0;
   /** Room for the results of `insertRecords`. */
   #results = 0;
   size = 0;
 
-  /** @param keyOffset Where the key starts in each record. */
-  constructor(heap: Heap, keyOffset: number) {
+  /**
+   * @param keyOffset Where the key starts in each record.
+   * @param mayTake Asked before `insert` allocates that many bytes. If it may not, the table forgets its records instead.
+   */
+  constructor(heap: Heap, keyOffset: number, mayTake: (bytes: number) => boolean = () => true) {
+    this.#mayTake = mayTake;
     this.#heap = heap;
     this.address = heap.allocate(TABLE_SIZE);
     heap.i32[(this.address + TABLE_KEY_OFFSET) >> 2] = keyOffset;
@@ -33,6 +38,12 @@ export class KeyTable {
 
   get bytes(): number {
     return this.#capacity * TABLE_SLOT_SIZE;
+  }
+
+  /** The most that adding this many records would allocate. While it grows, it has its old slots too. */
+  growthFor(count: number): number {
+    const slots = slotsFor(this.size + count);
+    return slots > this.#capacity ? 2 ** Math.ceil(Math.log2(slots)) * TABLE_SLOT_SIZE : 0;
   }
 
   /** Makes room for this many records, if that takes at most `mostBytes`. */
@@ -44,7 +55,7 @@ export class KeyTable {
 
   /** Adds a record and returns 0, or returns the record that already has its key. */
   insert(record: Address): Address {
-    if (slotsFor(this.size + 1) > this.#capacity) this.#resize(2 * this.#capacity);
+    if (slotsFor(this.size + 1) > this.#capacity) this.#makeRoom();
     const earlier = this.#heap.kernels.insertRecord(this.address, record);
     if (earlier === 0) this.size++;
     return earlier;
@@ -85,6 +96,11 @@ export class KeyTable {
   clear(): void {
     this.#heap.u8.fill(0, this.#slots, this.#slots + this.#capacity * TABLE_SLOT_SIZE);
     this.size = 0;
+  }
+
+  #makeRoom(): void {
+    if (this.#mayTake(2 * this.bytes)) this.#resize(2 * this.#capacity);
+    else this.clear();
   }
 
   #resize(capacity: number): void {

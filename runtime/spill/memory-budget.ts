@@ -10,6 +10,11 @@ export interface Holder {
 /** Tables cannot move once they are probed, so they leave this share of the budget to what can. */
 const UNPINNED_SHARE = 1 / 4;
 
+/** Whether a block can be allocated within a limit. One no larger than the rows on their way always can. */
+export function hasRoomFor(bytes: number, heap: Heap, limit: number): boolean {
+  return bytes <= Math.max(2 ** 20, limit / 64) || heap.used + bytes <= limit;
+}
+
 /** One run's memory limit. Past it, whoever holds the most spills, even if that is a step that is only waiting. */
 export class MemoryBudget {
   readonly limit: number;
@@ -35,12 +40,13 @@ export class MemoryBudget {
 
   /** Call it after taking memory. Waiting for it is the back-pressure. */
   relieve(): Promise<void> | undefined {
-    if (this.#heap.used > this.limit) {
-      this.#spilling ??= this.#spillLargest().finally(() => {
-        this.#spilling = undefined;
-      });
-    }
-    return this.#spilling;
+    return this.#heap.used > this.limit ? this.#spillDownTo(this.limit) : this.#spilling;
+  }
+
+  /** Call it before taking much memory at once, as a hash table does to grow. The caller may be the one that spills. */
+  makeRoom(bytes: number): Promise<void> | undefined {
+    if (hasRoomFor(bytes, this.#heap, this.limit)) return undefined;
+    return this.#spilling?.then(() => this.makeRoom(bytes)) ?? this.#spillDownTo(this.limit - bytes);
   }
 
   canPin(bytes: number): boolean {
@@ -52,11 +58,18 @@ export class MemoryBudget {
     this.#pinnedBytes += bytes;
   }
 
-  async #spillLargest(): Promise<void> {
+  #spillDownTo(most: number): Promise<void> {
+    this.#spilling ??= this.#spillLargest(most).finally(() => {
+      this.#spilling = undefined;
+    });
+    return this.#spilling;
+  }
+
+  async #spillLargest(most: number): Promise<void> {
     // Spilling a little would gain nothing. All who hold less than this hold at most half the budget together.
     const least = this.limit / Math.max(8, 2 * this.#holders.size);
     for (const holder of [...this.#holders].sort((one, other) => other.heldBytes - one.heldBytes)) {
-      if (this.#heap.used > this.limit && holder.heldBytes > least && this.#holders.has(holder)) await holder.spill();
+      if (this.#heap.used > most && holder.heldBytes > least && this.#holders.has(holder)) await holder.spill();
     }
   }
 }

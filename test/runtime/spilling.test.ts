@@ -217,3 +217,19 @@ describe("spill files", () => {
     expect(error).toMatchObject({ code: "spill_failed", step: "sort" });
   });
 });
+
+// At these limits, a hash table is due to double shortly before its step would spill.
+test.each([
+  ["aggregate", 12, 300_000, (flow) => flow.aggregate("key", (group) => ({ rows: group.count() }))],
+  ["countDistinct", 14, 400_000, (flow) => flow.aggregate([], (group) => ({ rows: group.countDistinct("key") }))],
+])("the hash tables of %s grow only within the limit", async (name, megabytes, keys, step) => {
+  const { cwd, read } = withNumbers(keys + 1000);
+  const keyed = source(numbers)
+    .using({ keys })
+    .derive("key", t.int(), (row, { keys }) => row.n % keys);
+  const total = step(keyed).aggregate([], (group) => ({ groups: group.count(), rows: group.sum("rows") }));
+  const options = { cwd, threads: 1, chunkSize: "32KB", memoryLimit: `${megabytes}MB`, report: "run.report.json" };
+  await run(dataFlow("keys", [total.to(csv("out.csv"))]), options);
+  expect(read("out.csv")).toBe(`groups,rows\n${name === "aggregate" ? [keys, keys + 1000] : [1, keys]}\n`);
+  expect(JSON.parse(read("run.report.json")).task.flow.run.peakBytes / 2 ** 20).toBeLessThan(1.23 * megabytes);
+});

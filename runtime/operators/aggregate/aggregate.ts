@@ -52,8 +52,19 @@ export class AggregateOperator implements Operator, Holder {
   }
 
   process(chunk: Chunk): Promise<void> | undefined {
-    const { heap, budget } = this.#services.context;
     const [newGroups, values] = this.#stage.inputs.map((channel) => chunk.read(channel));
+    const room = this.#services.context.budget.makeRoom(this.#growthFor(newGroups?.count ?? 0, values?.count ?? 0));
+    return room ? room.then(() => this.#add(newGroups, values)) : this.#add(newGroups, values);
+  }
+
+  #growthFor(groups: number, values: number): number {
+    const forValues = this.#values.keys.growthFor(values);
+    if (this.#spilled !== undefined) return forValues;
+    return forValues + this.#keys.growthFor(groups) + this.#groups.growthFor(groups * ADDRESS_SIZE);
+  }
+
+  #add(newGroups: Block | undefined, values: Block | undefined): Promise<void> | undefined {
+    const { heap, budget } = this.#services.context;
     if (newGroups !== undefined) {
       const end = newGroups.end - ADDRESS_SIZE;
       this.#threadBytes += heap.i32[end >> 2];

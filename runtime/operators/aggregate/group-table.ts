@@ -4,6 +4,7 @@ import type { Address } from "../../kernels/kernels.js";
 import { Arena } from "../../memory/arena.js";
 import type { Heap } from "../../memory/heap.js";
 import { KeyTable } from "../../memory/key-table.js";
+import { hasRoomFor } from "../../spill/memory-budget.js";
 import { GROUP_SEQUENCE, twinLink } from "./group-layout.js";
 
 /** What a thread gives up when its aggregate spills. */
@@ -33,14 +34,21 @@ export class GroupTable implements RecordTarget {
   /** The hash table's part of that. */
   #reportedKeyBytes = 0;
 
-  constructor(heap: Heap, layout: RecordLayout, newGroups: BlockWriter, chunk: { sequence: number; part: number }) {
+  constructor(
+    heap: Heap,
+    layout: RecordLayout,
+    newGroups: BlockWriter,
+    chunk: { sequence: number; part: number },
+    memoryLimit: number,
+  ) {
     this.#heap = heap;
     this.#layout = layout;
     this.#newGroups = newGroups;
     this.#chunk = chunk;
     this.#records = new Arena(heap);
     this.outlying = new Arena(heap);
-    this.keys = new KeyTable(heap, layout.fixedSize);
+    // With no room to grow it starts again, as in `forget`. The records go on growing by pages, until the step spills.
+    this.keys = new KeyTable(heap, layout.fixedSize, (bytes) => hasRoomFor(bytes, heap, memoryLimit));
     this.table = this.keys.address;
   }
 

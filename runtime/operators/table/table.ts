@@ -60,6 +60,8 @@ export class TableOperator implements Operator, Holder {
     const { heap, budget } = this.#context;
     const batch = chunk.take(this.#input) as Block;
     if (this.#settings.duplicates === "all") this.#number(batch);
+    const room = this.#settings.inOrder || this.#spilled ? undefined : this.#makeRoom(batch.count);
+    if (room !== undefined) await room;
     if (this.#settings.inOrder) {
       for (let record = batch.start; record < batch.end; record = nextRecord(heap, record)) this.#pages.add(record);
       this.#release(batch);
@@ -107,6 +109,13 @@ export class TableOperator implements Operator, Holder {
       heap.free(allocation);
       if (output.count > 0) yield output.take() as Block;
     }
+  }
+
+  /** If it would have to spill once its hash table has grown, it spills first. */
+  #makeRoom(count: number): Promise<void> | undefined {
+    const { budget } = this.#context;
+    const growth = this.#keys.growthFor(count);
+    return budget.canPin(this.#indexedBytes + growth) ? budget.makeRoom(growth) : this.spill();
   }
 
   #number({ start, end }: Block): void {
