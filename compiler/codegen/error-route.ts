@@ -1,6 +1,6 @@
 import { ERROR_COLUMNS } from "../../runtime/batch/error-columns.js";
 import { layoutOf } from "../../runtime/batch/record-layout.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
 import { recordValues } from "../formats/batch.js";
 import type { Step } from "../graph/graph.js";
 import { computedNull, computedVariable } from "../scalars/computed.js";

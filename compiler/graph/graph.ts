@@ -7,14 +7,8 @@ import type { ReferenceUse, RowCallback, StepKind, StepNode } from "../../dsl/st
 import type { RecordLayout } from "../../runtime/batch/record-layout.js";
 import type { LoadSettings } from "../../runtime/databases/load-plan.js";
 import type { DelimitedFormat, EndpointFacts } from "../../runtime/plan/connectors.js";
-import type {
-  Blocking,
-  DelimitedInput,
-  GuardedColumn,
-  OperatorKind,
-  OperatorSettings,
-  StepId,
-} from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
+import type { Blocking, DelimitedInput, OperatorKind, OperatorSettings, StepId } from "../../runtime/plan/plan.js";
 import type { CallbackAnalysis } from "../callbacks/analyze-callback.js";
 import type { Code } from "../codegen/code.js";
 import type { Row } from "../codegen/row.js";

@@ -1,7 +1,7 @@
 import type { Column, OnError, Schema } from "../../dsl/columns/column-type.js";
 import { ERROR_COLUMNS, SOURCE_ERROR_COLUMNS } from "../../runtime/batch/error-columns.js";
 import { problemColumnOf } from "../../runtime/batch/reference-columns.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
 import type { StepCheck } from "./step-check.js";
 
 const isErrorColumn = (name: string) => ERROR_COLUMNS.some((column) => column.name === name);

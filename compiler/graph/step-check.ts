@@ -6,7 +6,7 @@ import { isRecord } from "../../dsl/flow/step-node.js";
 import { Expression } from "../../dsl/steps/expression.js";
 import type { RowCallback, StepNode } from "../../dsl/steps/nodes.js";
 import { Ref } from "../../dsl/workflow/ref.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
 import { READING_A_REF, showValue } from "../../runtime/values/problem.js";
 import { analyzeCallback } from "../callbacks/analyze-callback.js";
 import { expressionAsCallback } from "../expressions/as-callback.js";

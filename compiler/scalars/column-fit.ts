@@ -1,7 +1,7 @@
 // The code that keeps a value from reaching a database's column that would change it.
 import { scaleOf, type ValueType } from "../../dsl/columns/column-type.js";
 import type { DatabaseColumn } from "../../runtime/plan/database-column.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
 import { storageOf } from "../../runtime/values/codec.js";
 import { sentType } from "../../runtime/values/column-fit.js";
 import { rangeOf } from "../../runtime/values/number-codecs.js";

@@ -4,7 +4,7 @@ import { describeType } from "../../dsl/columns/column-type.js";
 import { didYouMean } from "../../dsl/did-you-mean.js";
 import type { StoredOrder } from "../../dsl/endpoints/raw-spec.js";
 import { isRecord } from "../../dsl/flow/step-node.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
 import { isCastable } from "../../runtime/values/codecs.js";
 import { code, data } from "../codegen/code.js";
 import type { ErrorRoute } from "../codegen/error-route.js";

@@ -4,7 +4,7 @@ import type { GivenOptions } from "../../dsl/steps/nodes.js";
 import { Ref } from "../../dsl/workflow/ref.js";
 import { checkedOptions } from "../../runtime/operators/file-columns/options.js";
 import { type FileColumnSettings, MAP_PATHS_KEY, OPTIONS_KEY } from "../../runtime/operators/file-columns/settings.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
 import type { Behavior } from "../graph/graph.js";
 import type { StepCheck } from "../graph/step-check.js";
 import { scriptBehavior } from "./script-behavior.js";

@@ -1,7 +1,7 @@
 // What the steps that run on the script operator share. They may wait, so they have no generated code.
 import type { Schema } from "../../dsl/columns/column-type.js";
 import { type HookName, makesRows, type ScriptSettings } from "../../runtime/operators/script/settings.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
 import { type Behavior, type Callback, namesOf } from "../graph/graph.js";
 import { inputOfRejects, withColumns, withRejects } from "../graph/schemas.js";
 import type { StepCheck } from "../graph/step-check.js";

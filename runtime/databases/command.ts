@@ -3,7 +3,7 @@ import { MAX_PRECISION } from "../../dsl/columns/t.js";
 import { namesOfPlaceholders, type Sql, sql } from "../../dsl/endpoints/sql.js";
 import type { RowTask } from "../operators/operator.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import { codecOf, converterOf } from "../values/codecs.js";
 import { attempt } from "./attempt.js";
 import { cellReader } from "./cells.js";

@@ -7,7 +7,7 @@ import type {
   SearchRequest,
   SourceConnector,
 } from "../plan/connectors.js";
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import type { Scalar } from "../values/codec.js";
 import type { Converter } from "../values/codecs.js";
 import type { Connection } from "./connection.js";

@@ -6,7 +6,7 @@ import { type Sql, sql } from "../../dsl/endpoints/sql.js";
 import type { OffsetDateTime } from "../../dsl/values/offset-date-time.js";
 import type { ScalarRows } from "../plan/connectors.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import type { Scalar } from "../values/codec.js";
 import { EXACT_NUMBERS } from "../values/codecs.js";
 import { fitterOf, sentType } from "../values/column-fit.js";

@@ -1,6 +1,6 @@
 import { problemColumnOf, storedProblem } from "../batch/reference-columns.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import type { Scalar } from "../values/codec.js";
 import { type Converter, loosened } from "../values/codecs.js";
 import { problemOf } from "../values/problem.js";

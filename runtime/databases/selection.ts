@@ -1,6 +1,6 @@
 import { type Sql, sql } from "../../dsl/endpoints/sql.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import type { Converter } from "../values/codecs.js";
 import type { ValueReader } from "../values/row-converter.js";
 import { cellReader } from "./cells.js";

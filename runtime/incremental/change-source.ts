@@ -17,7 +17,7 @@ import type {
   ReadRequest,
   SourceConnector,
 } from "../plan/connectors.js";
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import { showValue } from "../values/problem.js";
 import { type Capture, type OpenState, requireStatus, type Started } from "./capture.js";
 import type { CapturedTable, Range, TakeChange } from "./change-log.js";

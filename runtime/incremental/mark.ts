@@ -5,7 +5,7 @@ import type { Connection } from "../databases/connection.js";
 import type { Dialect } from "../databases/dialect.js";
 import { bound } from "../databases/statement.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import { parseSetting } from "../values/parse-setting.js";
 import { problemOf, showValue } from "../values/problem.js";
 

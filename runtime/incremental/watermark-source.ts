@@ -19,7 +19,7 @@ import type {
   SourceConnector,
 } from "../plan/connectors.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import { showValue } from "../values/problem.js";
 import { Mark } from "./mark.js";
 import { RememberedRows } from "./remembered-rows.js";

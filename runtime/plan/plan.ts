@@ -1,7 +1,7 @@
 // A plan is plain data: it can be sent to another thread or written to a file. What cannot be (closures, paths,
 // parameters, iterables) it names by step, and a run binds.
 
-import type { Column, ColumnType, OnError } from "../../dsl/columns/column-type.js";
+import type { Column, ColumnType } from "../../dsl/columns/column-type.js";
 import type { AggregateFunction } from "../../dsl/steps/aggregate.js";
 import type { Collation } from "../../dsl/steps/collation.js";
 import type { RecordLayout } from "../batch/record-layout.js";
@@ -13,6 +13,7 @@ import type { TermExtractionSettings } from "../operators/terms/settings.js";
 import type { KeyOrder } from "../sorting/key-order.js";
 import type { DimensionShape } from "./dimension.js";
 import type { TextRules } from "./flat-file.js";
+import type { GuardedColumn } from "./guarded-column.js";
 
 /** Carries one block a chunk from the stage that writes it to those that read it. */
 export type Channel = number;
@@ -50,11 +51,6 @@ export const TALLIES = {
 export interface Tally {
   readonly step: StepId;
   readonly name: string;
-}
-
-/** A declared column and what its bad values do. */
-export interface GuardedColumn extends Column {
-  readonly onError: OnError;
 }
 
 /** What a source checks, and where its bad rows go. */

@@ -1,4 +1,4 @@
-import type { GuardedColumn } from "../plan/plan.js";
+import type { GuardedColumn } from "../plan/guarded-column.js";
 import type { Scalar } from "./codec.js";
 import { type Converter, converterOf } from "./codecs.js";
 import { type Problem, problemOf, refuse } from "./problem.js";

@@ -142,9 +142,8 @@ function ofDestination(spec: EndpointSpec, known: Knowledge): (Touch & { isIdemp
     return ofTable(does, spec, known).map((touch) => ({ ...touch, isIdempotent: mode === "delete" }));
   }
   const target = targetOf(spec, known.settingOf);
-  const appends = target?.keepsOld || (spec.kind === "excel" && known.settingOf(Object(spec.options).append));
   // Writing any sheet replaces the whole workbook, but keeps the rows of the others.
-  const does = appends ? "adds" : target?.sheet === undefined ? "replaces" : "changes";
+  const does = target?.keepsOld ? "adds" : target?.sheet === undefined ? "replaces" : "changes";
   return atPath(does, target?.path, known).map((touch) => ({ ...touch, isIdempotent: does === "changes" }));
 }
 

@@ -25,7 +25,7 @@ import { LONGEST_NAME, STATE_TABLE, StateTable } from "../../runtime/incremental
 import { WatermarkSource } from "../../runtime/incremental/watermark-source.js";
 import { wholeNumberOf } from "../../runtime/operators/settings.js";
 import type { SourceConnector } from "../../runtime/plan/connectors.js";
-import type { GuardedColumn } from "../../runtime/plan/plan.js";
+import type { GuardedColumn } from "../../runtime/plan/guarded-column.js";
 import { codecOf } from "../../runtime/values/codecs.js";
 import { invalidOption } from "../../runtime/values/invalid-option.js";
 import { showValue } from "../../runtime/values/problem.js";

@@ -1,7 +1,7 @@
 import { sizeOf } from "../../batch/block.js";
 import type { Delivery, Format, ReadRequest } from "../../plan/connectors.js";
 import type { FixedDialect } from "../../plan/flat-file.js";
-import type { GuardedColumn } from "../../plan/plan.js";
+import type { GuardedColumn } from "../../plan/guarded-column.js";
 import type { Converter } from "../../values/codecs.js";
 import { decodeField } from "../encodings.js";
 import { rawText, rowTooLarge } from "../raw-text.js";

@@ -1,6 +1,6 @@
 import type { Schema } from "../../../dsl/columns/column-type.js";
 import type { Delivery, EndpointFacts, ReadRequest, SourceConnector } from "../../plan/connectors.js";
-import type { GuardedColumn } from "../../plan/plan.js";
+import type { GuardedColumn } from "../../plan/guarded-column.js";
 import { type Converter, parserOf } from "../../values/codecs.js";
 import { type InputFile, type InputPlace, totalSize } from "../input-files.js";
 import { RowBatcher } from "../row-batcher.js";

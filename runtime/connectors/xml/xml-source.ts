@@ -3,7 +3,8 @@ import { SOURCE_ERROR_COLUMNS, sourceErrorValues } from "../../batch/error-colum
 import { layoutOf } from "../../batch/record-layout.js";
 import { Records } from "../../batch/records.js";
 import type { Delivery, EndpointFacts, ReadRequest, SourceConnector } from "../../plan/connectors.js";
-import type { GuardedColumn, SourceTable } from "../../plan/plan.js";
+import type { GuardedColumn } from "../../plan/guarded-column.js";
+import type { SourceTable } from "../../plan/plan.js";
 import type { Converter } from "../../values/codecs.js";
 import { fileParserOf } from "../../values/file-parser.js";
 import { Problem } from "../../values/problem.js";

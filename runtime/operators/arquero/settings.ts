@@ -1,5 +1,5 @@
 import type { RecordLayout } from "../../batch/record-layout.js";
-import type { GuardedColumn } from "../../plan/plan.js";
+import type { GuardedColumn } from "../../plan/guarded-column.js";
 
 /** Outputs: rows, then rejects if it has them. */
 export interface ArqueroSettings {

@@ -1,6 +1,6 @@
 import type { OnError } from "../../../dsl/columns/column-type.js";
 import type { RecordLayout } from "../../batch/record-layout.js";
-import type { GuardedColumn } from "../../plan/plan.js";
+import type { GuardedColumn } from "../../plan/guarded-column.js";
 import type { FileColumnSettings } from "../file-columns/settings.js";
 import type { FuzzyLookupSettings } from "../fuzzy/settings.js";
 import type { OnnxSettings } from "../predict/settings.js";

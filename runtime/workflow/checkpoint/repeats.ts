@@ -14,7 +14,7 @@ export interface Deed {
   readonly isSure: boolean;
 }
 
-export interface Repeat {
+interface Repeat {
   readonly task: Key;
   /** As in "added rows to the table orders". */
   readonly words: string;
