@@ -41,12 +41,14 @@ export function explainSpread(
   const here = rests.flatMap(({ stages, from }, phase) => (from ? stages : [plan.phases[phase].origin, ...stages]));
   const isDestination = (stage: number) => plan.stages[stage].kind === "destination";
   const written = namesIn(here.filter(isDestination));
+  // A worker may lay out the rows for such a step, but that is not to run it.
+  const elsewhere = [...written, ...confined.map(({ step }) => graph.steps[step].name)];
   const lines = [
     `Data flow ${JSON.stringify(plan.name)}, distributed`,
     ...legs.flatMap((leg, index) => [
       "",
       `Stage ${index + 1}${afterWhich(leg)}: ${inputOf(leg)}`,
-      ...runs(namesIn(leg.stages).filter((name) => !written.includes(name))),
+      ...runs(namesIn(leg.stages).filter((name) => !elsewhere.includes(name))),
       ...leg.stages.flatMap(leaves),
     ]),
     "",

@@ -9,7 +9,7 @@ import { cutLegs } from "./cut-legs.js";
 import { withPinned } from "./pinning.js";
 import { type Constraints, phasesOf, placeStages, tableStageOf } from "./place-stages.js";
 
-export interface Spreading extends Pick<Constraints, "whyHere"> {
+interface Spreading extends Pick<Constraints, "whyHere"> {
   compile(graph: Graph): Compiled;
   /** A join's right input that should be no larger than this is given whole to every job. */
   readonly broadcastBytes: number;

@@ -54,9 +54,9 @@ export class DatabaseSource implements SourceConnector<Selection> {
     );
   }
 
-  get session(): { database: string; isPrivate: boolean } {
-    const { title, shared, isRetained } = this.#database;
-    return { database: title, isPrivate: shared !== undefined || isRetained };
+  get session(): { database: string; role?: string; isPrivate: boolean } {
+    const { title, role, shared, isRetained } = this.#database;
+    return { database: title, role, isPrivate: shared !== undefined || isRetained };
   }
 
   get mustBeDrained(): boolean {

@@ -45,6 +45,10 @@ export class Database {
     return `${this.dialect.name} ${this.#driver.place.join("/")}`;
   }
 
+  get role(): string | undefined {
+    return this.#driver.role;
+  }
+
   /** Its own name, which stays when it moves to another server or folder. An ODBC data source's is not known. */
   get name(): string {
     return this.dialect.name === "ODBC" ? "" : basename(this.#driver.place.at(-1) as string);

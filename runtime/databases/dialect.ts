@@ -85,6 +85,8 @@ export interface Driver {
   readonly identity: string;
   /** Its host and its name. Two drivers that share either may reach the same tables. */
   readonly place: readonly string[];
+  /** Its user and settings, which decide what a name without a schema means. Set if `place` lacks them. */
+  readonly role?: string;
   /** What no message may hold. */
   readonly secrets: readonly string[];
   /** Set if all its connections are one session, which outlasts the task. */

@@ -136,8 +136,8 @@ export interface SourceConnector<Partition = unknown> {
   /** For any other that reads files: the one that a partition comes from, which must not change meanwhile. */
   fileOf?(partition: Partition): InputFile | undefined;
   readonly ranges?: Ranges;
-  /** For one in a database: which that is, without its login, and whether only this process sees it as it is. */
-  readonly session?: { readonly database: string; readonly isPrivate: boolean };
+  /** For one in a database: which that is, as whom, and whether only this process sees it as it is. */
+  readonly session?: { readonly database: string; readonly role?: string; readonly isPrivate: boolean };
   /** Whether it must be read to its end before any of its rows go on. */
   readonly mustBeDrained?: boolean;
   /** For a lookup that does not read it whole. It may give other rows as well. */

@@ -10,6 +10,7 @@ import type { Outcome } from "./checkpoint/progress.js";
 import type { Row } from "./checkpoint/slots.js";
 import type { DestinationTurns } from "./destination-turns.js";
 import type { Footprints } from "./footprints.js";
+import type { PauseTimeout } from "./limits.js";
 import type { OperationContext } from "./operations/operation.js";
 import type { Overwrites } from "./overwrites.js";
 import type { TaskPlan } from "./plan.js";
@@ -44,6 +45,7 @@ export interface FlowRequest {
   readonly values: Resolver;
   readonly databases: DatabaseSet;
   readonly signal: AbortSignal;
+  readonly pauseTimeout?: PauseTimeout;
   /** How much of the run's memory limit it may use, from 0 to 1. */
   readonly memoryShare: number;
 }
@@ -58,7 +60,12 @@ export interface Errand {
   readonly context: OperationContext;
   /** All that its context `hasClaimed`. */
   readonly claims: ReadonlySet<string>;
-  readonly statement?: StatementContext & { readonly database: Database };
+  readonly statement?: StatementContext & {
+    readonly database: Database;
+    /** Puts back the variables that `accept` set. */
+    retract(): void;
+  };
+  readonly pauseTimeout?: PauseTimeout;
   /** Does it in this process. */
   perform(context: OperationContext): Promise<unknown>;
 }

@@ -108,7 +108,9 @@ async function perform(task: TaskRun): Promise<void> {
 /** A task that does its own work is timed from when its turn comes. */
 function attempt(task: TaskRun, timeout: number | undefined): Promise<void> {
   const timed = (work: () => Promise<void>) =>
-    withTimeout(timeout, task.conditions.signal, (signal) => task.under({ signal }, work));
+    withTimeout(timeout, task.conditions.signal, (signal, pause) =>
+      task.under({ signal, pauseTimeout: isContainer(task.plan) ? undefined : pause }, work),
+    );
   const work = () =>
     isContainer(task.plan) ? runContainer(task) : task.job.footprints.follow(task, () => doWork(task));
   const begins = task.plan.controls.transaction === "required" && task.conditions.transaction === undefined;

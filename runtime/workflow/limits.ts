@@ -60,17 +60,27 @@ export function linkedTo(outer: AbortSignal | undefined): { controller: AbortCon
   return { controller, release: () => outer?.removeEventListener("abort", abort) };
 }
 
+/** Stops a timeout's clock, and gives what starts it again. */
+export type PauseTimeout = () => () => void;
+
 /** The work is told to stop, and is waited for. If it ends well all the same, as a commit does, that stands. */
 export async function withTimeout<Result>(
   milliseconds: number | undefined,
   outer: AbortSignal,
-  work: (signal: AbortSignal) => Promise<Result>,
+  work: (signal: AbortSignal, pause?: PauseTimeout) => Promise<Result>,
 ): Promise<Result> {
   if (milliseconds === undefined) return work(outer);
   const { controller, release } = linkedTo(outer);
-  const timer = setTimeout(() => controller.abort(), milliseconds);
+  let [timer, deadline] = [setTimeout(() => controller.abort(), milliseconds), performance.now() + milliseconds];
+  function pause() {
+    const left = Math.max(0, deadline - performance.now());
+    clearTimeout(timer);
+    return () => {
+      [timer, deadline] = [setTimeout(() => controller.abort(), left), performance.now() + left];
+    };
+  }
   try {
-    return await work(controller.signal);
+    return await work(controller.signal, pause);
   } catch (error) {
     if (outer.aborted || !controller.signal.aborted || (error as RunError).code === "commit_failed") throw error;
     throw new RunError({ code: "timeout", reason: `The task took longer than its ${milliseconds / 1000} s.` });

@@ -4,6 +4,7 @@ import { cancelled } from "../execution/step-errors.js";
 import { describeThrown } from "../values/problem.js";
 import { Changes } from "./checkpoint/changes.js";
 import type { Job, WorkflowEvent } from "./job.js";
+import type { PauseTimeout } from "./limits.js";
 import type { TaskPlan } from "./plan.js";
 import type { SharedTransaction } from "./shared-transaction.js";
 import type { Turns } from "./turns.js";
@@ -12,6 +13,8 @@ import type { Scope } from "./values/scope.js";
 /** What a task passes down to those inside it. */
 export interface Conditions {
   readonly signal: AbortSignal;
+  /** For a task that has a timeout and does its own work. */
+  readonly pauseTimeout?: PauseTimeout;
   /** The limits on tasks at once, innermost first. */
   readonly limits: readonly Turns[];
   readonly memoryShare: number;

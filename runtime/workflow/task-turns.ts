@@ -56,7 +56,7 @@ export async function withDatabases<Result>(
 }
 
 export function flowRequestOf(
-  { scope, conditions: { signal, limits, memoryShare } }: TaskRun,
+  { scope, conditions: { signal, pauseTimeout, limits, memoryShare } }: TaskRun,
   databases: DatabaseSet,
 ): FlowRequest {
   // Whatever the shape of the workflow, no more flows run at once than its outermost limit allows.
@@ -64,6 +64,7 @@ export function flowRequestOf(
     values: scope,
     databases,
     signal,
+    pauseTimeout,
     memoryShare: Math.max(memoryShare, 1 / (limits.at(-1)?.size ?? Infinity)),
   };
 }

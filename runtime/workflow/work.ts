@@ -41,7 +41,8 @@ export async function doWork(task: TaskRun): Promise<void> {
 function doErrand(task: TaskRun, perform: Errand["perform"], statement?: Errand["statement"]): Promise<unknown> {
   const { plan, scope, job } = task;
   const claims = new Set([...scope.place.progress.claims, ...job.footprints.claimsFor(scope)]);
-  return job.services.doErrand({ plan, values: scope, context: contextOf(task), claims, statement, perform });
+  const [context, { pauseTimeout }] = [contextOf(task), task.conditions];
+  return job.services.doErrand({ plan, values: scope, context, claims, statement, pauseTimeout, perform });
 }
 
 function giveResults({ plan: { action }, scope, changes }: TaskRun, results: unknown): void {
@@ -90,10 +91,11 @@ async function runSql(task: TaskRun, database: Database): Promise<void> {
       if (mark !== undefined) await recordIntent(task, commitId as string, new Map([[mark, scope]]));
     },
   };
+  const retract = () => accepted?.unset();
   try {
-    await doErrand(task, () => runStatement(plan, scope, database, context), { ...context, database });
+    await doErrand(task, () => runStatement(plan, scope, database, context), { ...context, database, retract });
   } catch (error) {
-    accepted?.unset();
+    retract();
     throw error;
   }
   if (into !== undefined) into.holder.value = accepted?.rows;

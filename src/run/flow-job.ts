@@ -7,6 +7,7 @@ import { type Bindings, FlowRun, type RunSteps } from "../../runtime/execution/f
 import type { Stages } from "../../runtime/execution/stages.js";
 import type { Watcher } from "../../runtime/operators/operator.js";
 import type { StepId } from "../../runtime/plan/plan.js";
+import type { PauseTimeout } from "../../runtime/workflow/limits.js";
 import type { Surroundings } from "./connector-settings.js";
 import { type FlowResult, resultOf } from "./report.js";
 
@@ -17,6 +18,7 @@ export interface FlowJob {
   /** Set if its graph was built when its task started, from a table's fields. */
   readonly shape?: { readonly declared: Graph; readonly fields: readonly TableField[] };
   readonly surroundings: Surroundings;
+  readonly pauseTimeout?: PauseTimeout;
   /** For each tap and each open viewer. */
   readonly watchers?: ReadonlyMap<StepId, Watcher>;
   /** Finishes any commit of these files that a kill interrupted. */

@@ -3,6 +3,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { FlowJob, FlowProducer, Job, Queue, Worker } from "bullmq";
 import { untilAborted } from "../../runtime/execution/step-errors.js";
+import type { PauseTimeout } from "../../runtime/workflow/limits.js";
 import { errorOfJob } from "./job-errors.js";
 import type { JobData, JobProgress } from "./orders.js";
 import { type Broker, queueNameOf, WORKER_OPTIONS } from "./redis.js";
@@ -18,6 +19,8 @@ export interface Wave<Result> extends Omit<JobData, "index"> {
   readonly name: string;
   readonly count: number;
   readonly signal: AbortSignal;
+  /** To wait for a worker is to wait for a turn, which a task's timeout leaves out. */
+  readonly pauseTimeout?: PauseTimeout;
   /** Is told how the jobs are doing, and gives those that are no longer needed. */
   onPoll?(results: ReadonlyMap<number, Result>, progress: ReadonlyMap<number, JobProgress>): Iterable<number>;
 }
@@ -76,6 +79,7 @@ export class Cluster {
           }),
           wave.signal,
         ),
+        { wave: id, onTaken: wave.pauseTimeout?.() },
       )
       .catch(async (error) => {
         this.#continuations.delete(id);

@@ -40,7 +40,7 @@ export function fingerprintOfErrand(plan: ErrandPlan): string {
     controls.transaction,
   ];
   return fingerprintOf(
-    [action.kind, own, places, action.results, text && shapeOfCallback(text), asked],
+    [action.kind, action.name, own, places, action.results, text && shapeOfCallback(text), asked],
     refsOfErrand(plan),
   );
 }

@@ -19,8 +19,8 @@ export function settingOfFlow(
   const wanted = sources.flatMap(({ behavior: { endpoint } }) => (endpoint ? refsOfSource(endpoint, parameters) : []));
   const none = toPortable({}, () => undefined);
   const sessions = sources.flatMap(({ id }) => {
-    const database = bindings.sources.get(id)?.session?.database;
-    return database === undefined ? [] : [[id, placeOfDatabase(database)] as const];
+    const database = placeOfDatabase(bindings.sources.get(id));
+    return database === undefined ? [] : [[id, database] as const];
   });
   return {
     folder,

@@ -24,7 +24,12 @@ const REFUSALS: Readonly<Record<string, Omit<Diagnostic, "code"> & { code?: stri
   },
 };
 
-export const refusalOf = (code: keyof typeof REFUSALS): string => `${code} ${hostname()}:${process.pid}`;
+export const workerName = (): string => `${hostname()}:${process.pid}`;
+
+export const removedJob = (): RunError =>
+  new RunError({ code: "job_failed", reason: "A job was removed from its queue before it was done." });
+
+export const refusalOf = (code: keyof typeof REFUSALS): string => `${code} ${workerName()}`;
 
 /** Gives all that Redis is to be told. */
 export async function leaveError(job: Place, error: unknown): Promise<string> {

@@ -49,7 +49,7 @@ export interface FlowSetting
   readonly databases: ReadonlyMap<StepId, string>;
 }
 
-export interface SurveyJob {
+interface SurveyJob {
   readonly source: StepId;
   readonly file: SharedFile;
 }

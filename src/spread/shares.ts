@@ -12,7 +12,7 @@ const SEARCHED_BYTES = 256 * 1024;
 const HOPEFUL_ROUNDS = 3;
 
 type Survey = OrdersOf["survey"]["result"];
-export type Surveyor = (ranges: readonly SharedFile[]) => Promise<readonly Survey[]>;
+type Surveyor = (ranges: readonly SharedFile[]) => Promise<readonly Survey[]>;
 
 export async function sharedFileOf(file: InputFile): Promise<SharedFile> {
   const { size, mtimeMs } = await stat(file.path).catch((cause) => Promise.reject(unreadable(file.name, cause)));

@@ -1,5 +1,6 @@
 // Which values may go to workers, and so which steps may. A secret never goes: a worker has its own login to a database,
 // and a step that needs any other secret stays here, since nothing could show that a worker's was the same.
+import { hash } from "node:crypto";
 import { hostname } from "node:os";
 import type { Graph, Step } from "../../compiler/graph/graph.js";
 import { SECRET_SETTINGS } from "../../compiler/workflow/secrecy.js";
@@ -19,8 +20,8 @@ import type { Login } from "./errands/errand-settings.js";
 
 const LOOPBACK = /(^|[\s/@[])(localhost|127(\.\d+){3}|::1)(?![\w.-])|^PostgreSQL \//i;
 
-/** A worker can work these out for itself. */
-const ANYWHERE = ["param", "env", "path", "text", "windowsPath", "fileText", "computed"];
+/** A worker can work these out for itself, as it can the run's parameters. */
+const ANYWHERE = ["env", "path", "text", "windowsPath", "fileText", "computed"];
 
 export const readsSecret = (settings: unknown, { inputs }: Resolver): boolean =>
   [...sourcesIn(settings)].some((source) => inputs.secrecy.isSecret(source));
@@ -88,7 +89,10 @@ export function placesIn(login: Login, values: Resolver, isFile = false): RefSou
 
 /** Whether a worker can neither be sent some part of a login nor work it out. */
 export const isLoginOnlyHere = (login: Login, values: Resolver): boolean =>
-  [...sourcesIn(login)].some((source) => !ANYWHERE.includes(source.kind) && !placesIn(login, values).includes(source));
+  [...sourcesIn(login)].some((source) => !isKnownAnywhere(source, values) && !placesIn(login, values).includes(source));
+
+const isKnownAnywhere = (source: RefSource, values: Resolver): boolean =>
+  source.kind === "param" ? !values.isArgument(source) : ANYWHERE.includes(source.kind);
 
 /** The Refs whose values a worker needs, to read a source. */
 export function refsOfSource(endpoint: EndpointSpec, values: Resolver): RefSource[] {
@@ -99,8 +103,14 @@ export function refsOfSource(endpoint: EndpointSpec, values: Resolver): RefSourc
   ];
 }
 
-/** Which database it is, in words that are the same on two machines only if that is. */
-export const placeOfDatabase = (title: string): string => (isLoopback(title) ? `${title} on ${hostname()}` : title);
+/** Which database a source is in, in words that are the same on two machines only if they would read the same. */
+export function placeOfDatabase(connector: SourceConnector | undefined): string | undefined {
+  if (connector?.session === undefined) return undefined;
+  const { database, role } = connector.session;
+  const place = isLoopback(database) ? `${database} on ${hostname()}` : database;
+  // A user's name may be sensitive.
+  return role === undefined ? place : `${place} with the login ${hash("sha256", role).slice(0, 8)}`;
+}
 
 /** Such an address means another server on each machine. */
 export const isLoopback = (address: string): boolean => LOOPBACK.test(address);

@@ -1,7 +1,6 @@
 // One data flow's run on workers: its legs, as soon as those that they need are done, and then the final job.
 import { join } from "node:path";
 import type { Spread } from "../../compiler/spread/spread-plan.js";
-import { RunError } from "../../dsl/errors.js";
 import { findFiles, hasChanged } from "../../runtime/connectors/input-files.js";
 import { changed } from "../../runtime/connectors/read-errors.js";
 import { asStep } from "../../runtime/execution/step-errors.js";
@@ -17,6 +16,7 @@ import type { FlowResult } from "../run/report.js";
 import type { Cluster, Wave } from "./cluster.js";
 import { fingerprintOfFlow } from "./fingerprint.js";
 import { settingOfFlow } from "./flow-setting.js";
+import { removedJob } from "./job-errors.js";
 import { MergedProgress } from "./merged-progress.js";
 import {
   type FlowSetting,
@@ -34,7 +34,7 @@ const MOST_BUCKETS = 256;
 
 type LegResult = OrdersOf["leg"]["result"];
 
-export interface Venue {
+interface Venue {
   readonly cluster: Cluster;
   readonly workers: number;
   /** The flow's own, in the shared folder. */
@@ -147,7 +147,15 @@ export class SpreadFlow {
     const [{ signal }, count] = [this.#planned.context, orders.jobs.length];
     this.#jobCount += count;
     return this.#venue.cluster.run(
-      { name: orders.kind, orders: path, fingerprint: this.#fingerprint, count, signal, onPoll },
+      {
+        name: orders.kind,
+        orders: path,
+        fingerprint: this.#fingerprint,
+        count,
+        signal,
+        onPoll,
+        pauseTimeout: this.#job.pauseTimeout,
+      },
       next,
     );
   }
@@ -178,8 +186,7 @@ export class SpreadFlow {
     const { legs } = this.#spread.spread;
     for (const [index, { leg }] of jobs.entries()) {
       const result = results.get(index);
-      if (result === undefined)
-        throw new RunError({ code: "job_failed", reason: "A job was removed from its queue before it was done." });
+      if (result === undefined) throw removedJob();
       this.#done[leg] = [...(this.#done[leg] ?? []), result.staged];
       if (!result.isStopped) continue;
       this.#lastPhase = legs[leg].phase;

@@ -10,12 +10,18 @@ const SECONDS_FOR_A_FIRST_WORKER = 4;
 /** Long enough for Redis, or a worker, to be started again. */
 const SECONDS_FOR_A_RESTART = 20;
 
+interface Waiter {
+  readonly wave: string;
+  /** Called once: when one of the wave's jobs is seen to be under way, or else when the wait ends. */
+  onTaken?(): void;
+}
+
 export class Watchdog {
   readonly #queue: Queue;
   /** As the user knows it. */
   readonly #name: string;
   readonly #address: string;
-  readonly #waiters = new Set<(error: RunError) => void>();
+  readonly #waiters = new Map<(error: RunError) => void, Waiter>();
   #timer: NodeJS.Timeout | undefined;
   #active: readonly Job[] = [];
   #isAsking = false;
@@ -32,9 +38,10 @@ export class Watchdog {
   }
 
   /** Settles as the jobs do, unless it gives up on them first. */
-  watch<Result>(jobs: Promise<Result>): Promise<Result> {
+  watch<Result>(jobs: Promise<Result>, waiter: Waiter): Promise<Result> {
     return new Promise((resolve, reject) => {
       const stop = () => {
+        tellTaken(waiter);
         this.#waiters.delete(giveUp);
         if (this.#waiters.size > 0) return;
         clearInterval(this.#timer);
@@ -44,7 +51,7 @@ export class Watchdog {
         stop();
         reject(error);
       };
-      this.#waiters.add(giveUp);
+      this.#waiters.set(giveUp, waiter);
       this.#timer ??= setInterval(() => this.#tick(), TICK_MILLISECONDS);
       jobs.then((result) => {
         [this.#hasSeenWork, this.#idleTicks, this.#refusal] = [true, 0, undefined];
@@ -60,8 +67,12 @@ export class Watchdog {
 
   /** Of a wave's jobs that are being done now, by their indexes. */
   progressOf(wave: string): Map<number, JobProgress> {
-    const own = this.#active.filter(({ id, progress }) => id?.startsWith(`${wave}-`) && typeof progress === "object");
+    const own = this.#activeIn(wave).filter(({ progress }) => typeof progress === "object");
     return new Map(own.map(({ data, progress }) => [data.index, progress as JobProgress]));
+  }
+
+  #activeIn(wave: string): Job[] {
+    return this.#active.filter(({ id }) => id?.startsWith(`${wave}-`));
   }
 
   #tick(): void {
@@ -71,7 +82,7 @@ export class Watchdog {
     const error = isPast(++this.#silentTicks, SECONDS_FOR_A_RESTART)
       ? unreachable(this.#address, `has not answered for ${SECONDS_FOR_A_RESTART} s`)
       : isPast(this.#idleTicks, patience) && this.#noWorker(patience);
-    if (error) for (const giveUp of this.#waiters) giveUp(error);
+    if (error) for (const giveUp of this.#waiters.keys()) giveUp(error);
   }
 
   async #ask(): Promise<void> {
@@ -81,6 +92,8 @@ export class Watchdog {
       this.#hasSeenWork ||= this.#active.length > 0;
       this.#idleTicks = this.#active.length > 0 ? 0 : this.#idleTicks + 1;
       this.#silentTicks = 0;
+      for (const waiter of this.#waiters.values())
+        if (waiter.onTaken && this.#activeIn(waiter.wave).length > 0) tellTaken(waiter);
     } catch (error) {
       this.hear(error);
     }
@@ -93,4 +106,9 @@ export class Watchdog {
     const hint = "Start one, with the same Redis and queue: rowfuse worker FILE --redis URL";
     return new RunError({ code: "no_worker", reason, hint });
   }
+}
+
+function tellTaken(waiter: Waiter): void {
+  waiter.onTaken?.();
+  waiter.onTaken = undefined;
 }

@@ -22,7 +22,7 @@ import { type RunOptions, tuningOf } from "../run/options.js";
 import type { FlowSetting, JobProgress, Orders, OrdersOf, SharedFile } from "./orders.js";
 import { placeOfDatabase } from "./shipping.js";
 
-export interface Attempt {
+interface Attempt {
   readonly graph: Graph;
   readonly values: Resolver;
   /** The path of its orders, and its index in them. */
@@ -156,10 +156,10 @@ async function requireSame(
   database: string | undefined,
   files: readonly SharedFile[],
 ): Promise<void> {
-  const own = connector?.session && placeOfDatabase(connector.session.database);
+  const own = placeOfDatabase(connector);
   if (own !== database) {
     const hint =
-      "Give the worker the same connection, by its environment, --param or --connection, with a host that is not a loopback address.";
+      "Give the worker the same connection, user and options, by its environment, --param or --connection, with a host that is not a loopback address.";
     throw new RunError({
       code: "source_differs",
       reason: `Its connection leads to ${own}, and the run's to ${database}.`,

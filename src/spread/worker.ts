@@ -5,6 +5,7 @@ import type { Graph } from "../../compiler/graph/graph.js";
 import { Outline } from "../../compiler/workflow/outline.js";
 import { planTasks } from "../../compiler/workflow/plan-tasks.js";
 import { findSecrets } from "../../compiler/workflow/secrecy.js";
+import { readsOf } from "../../compiler/workflow/settings.js";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
 import type { Action } from "../../dsl/workflow/actions.js";
 import type { Task } from "../../dsl/workflow/task.js";
@@ -36,6 +37,7 @@ export interface WorkerOptions extends Pick<RunOptions, "redis" | "queue" | "thr
 export async function serve(task: Task, options: WorkerOptions): Promise<void> {
   const { redis, queue = task.name, stallMilliseconds, signal, log, ...own } = options;
   const { outline, secrecy } = outlineOf(task);
+  const sensitive = new Set(outline.plans.flatMap((plan) => readsOf(plan, outline.graphs)).filter(secrecy.isSecret));
   const tasks = new Map<string, TaskPlan>();
   for (const plan of outline.plans) {
     const graph = outline.graphs.get(plan.action);
@@ -61,6 +63,11 @@ export async function serve(task: Task, options: WorkerOptions): Promise<void> {
       const { folder, mapPaths, values: shipped } = orders.kind === "task" ? orders.setting : orders.flow;
       const inputs = inputsOf(task.name, { params: own.params, cwd: folder, mapPaths }, secrecy);
       secrets = inputs.secrets;
+      // A program inherits the environment, and so can print a secret that its task was never given.
+      for (const source of sensitive) {
+        if (source.kind === "param") inputs.conceal(source);
+        if (source.kind === "env") secrets.add(process.env[source.name]);
+      }
       if (orders.kind === "task") {
         const values = new ShippedValues(inputs, refsOfErrand(found as ErrandPlan), shipped);
         return { result: await new ErrandAttempt(found as ErrandPlan, values, orders, data.orders, signal).run() };

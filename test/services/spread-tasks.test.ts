@@ -100,6 +100,27 @@ describe("tasks that others can run beside are jobs", () => {
     expect(shared).not.toContain("open-sesame");
   });
 
+  it("even if another makes their target's folder while they wait", async () => {
+    const folder = folderWith({ "a.txt": "A" });
+    const { said, jobs } = await outcomeOn(scenes.fanning, folder);
+    expect([said, jobs.length, folder.read("new/6.txt")]).toEqual([[], 6, "A"]);
+  });
+
+  it("whose timeouts leave out the wait for a worker", async () => {
+    const folder = folderWith({ "a.csv": "n\n2\n1\n" });
+    const codes = [];
+    const onEvent = ({ type, code }) => type === "error" && codes.push(code);
+    await outcomeOn(scenes.queued, folder, { queue: "unstaffed", onEvent });
+    expect(codes).toEqual(["no_worker", "no_worker"]);
+    expect((await outcomeOn(scenes.endless, folder)).report.code).toBe("timeout");
+  });
+
+  it("which mask the pipeline's other secrets before they write to the shared folder", async () => {
+    // This run knows of no secret, so only the worker can have masked it.
+    const { report } = await outcomeOn(scenes.blabbing, folderWith());
+    expect(report.message).toMatch(/stderr ends:\s+\*\*\*/);
+  });
+
   it("and so is the reading of a bulk insert's file", async () => {
     const { jobs } = await outcomeOn(scenes.bulk, folderWith({ "audit.csv": "a,1.5\nb,\n" }));
     expect([jobs, await audited()]).toEqual([
@@ -149,10 +170,19 @@ describe("a task stays in the process that submits the run", () => {
     expect([jobs, readFileSync(`${own}/b.txt`, "utf8")]).toEqual([["idle"], "A"]);
   });
 
+  it("if its login is an argument of a child workflow", async () => {
+    const folder = folderWith();
+    const { jobs } = await outcomeOn(scenes.parent, folder);
+    expect([jobs, folder.read("one.csv")]).toEqual([[], "n,place\n1,1\n"]);
+    const plan = await explain(scenes.parent, { cwd: folder.cwd, distributed: true });
+    expect(plan.match(/runs: .*/g)).toEqual(["runs: sort", "runs: rowNumber place"]);
+  });
+
   const renamed =
     "data:text/javascript,import os from 'node:os'; import m from 'node:module'; os.hostname = () => 'far'; m.syncBuiltinESMExports()";
   it.each([
     ["another server", { ERRANDS_DB: `${database.url}x` }, /lead to another server/],
+    ["other options", { ERRANDS_DB: `${database.url}?options=-csearch_path%3Dother` }, /set of options/],
     ["no login", { ERRANDS_DB: undefined }, /ERRANDS_DB is not set/],
     ["another loopback", { NODE_OPTIONS: `--import "${renamed}"` }, /loopback address is another machine/],
   ])("if its worker has %s", async (queue, env, excuse) => {
@@ -203,6 +233,20 @@ describe("a statement whose worker is lost", () => {
     expect(await shell(folder.cwd, `${dying} ${command}; echo $?`)).toMatchObject({ stdout: "137\n" });
     expect(await shell(folder.cwd, `${command} --resume`)).toMatchObject({ status: 0 });
     expect([await audited(), folder.list()]).toEqual([[["once", "1.00"]], ["job.ts"]]);
+  });
+
+  // Its fourth step is to have taken the answer that lets it commit, and its fifth to say that it has.
+  it.each([
+    ["before", "4", [expect.stringMatching(/lost before it had committed/)]],
+    ["after", "5", []],
+  ])("just %s its commit takes effect once", async (queue, DIE_AT, messages) => {
+    const lost = await startWorker(queue, { DIE_AT, NODE_OPTIONS: `--require ${ROOT}/test/support/die-at.cjs` });
+    const running = outcomeOn(scenes.committing, folderWith(), { queue });
+    await lost.ended;
+    const other = await startWorker(queue);
+    onTestFinished(() => other.stop());
+    const { report, said } = await running;
+    expect([said, await audited(), report.value(scenes.tally)]).toEqual([messages, [["once", "0.00"]], 1]);
   });
 
   it("is not started again if it takes effect as it runs", async () => {

@@ -82,6 +82,7 @@ export async function postgresDriver({ connection, user, password }: ConnectionS
     dialect: POSTGRES,
     identity: connectionString,
     place: [`${address.host}:${address.port}`, address.database],
+    role: `${query.get("user") || address.user || process.env.PGUSER} ${query.get("options") || process.env.PGOPTIONS}`,
     secrets: [connection, address.password, ...query.getAll("password"), ...address.query.getAll("password")],
     connect: async () => new PostgresSession(driver, config).open(),
   };

@@ -96,6 +96,7 @@ export async function sqlServerDriver(settings: ConnectionSettings): Promise<Dri
       `${login.server}\\${login.options.instanceName},${login.port}`.toLowerCase(),
       login.database?.toLowerCase() ?? "",
     ],
+    role: login.authentication.options.userName ?? login.authentication.options.clientId,
     secrets,
     async connect() {
       connecting ??= pool.connect().then(() => pool);

@@ -62,6 +62,11 @@ export class Resolver {
     return fromPortable(toPortable(data, (ref) => this.resolve(ref))) as object;
   }
 
+  /** Whether it has its value from a `childWorkflow`, and not from the run. */
+  isArgument(_parameter: Parameter): boolean {
+    return false;
+  }
+
   protected parameter(parameter: Parameter): unknown {
     return this.inputs.parameter(parameter);
   }

@@ -107,6 +107,10 @@ export class Scope extends Resolver {
     return !(secrecy.readsSecret(this.place.plan) ? secrets.areIn(text) : secrets.areSurelyIn(text));
   }
 
+  override isArgument(parameter: Parameter): boolean {
+    return binderAmong(this.#lineage(), parameter) !== undefined;
+  }
+
   protected override parameter(parameter: Parameter): unknown {
     const binder = binderAmong(this.#lineage(), parameter);
     const child = binder && this.#nearest(({ place }) => place.plan === binder);

@@ -100,9 +100,9 @@ export class Flows implements Services {
     await Promise.all([this.#retained.close(), ...this.#idleEngines.splice(0).map((engine) => engine.close())]);
   }
 
-  #jobOf(task: string, graph: Graph, { values }: FlowRequest): FlowJob {
+  #jobOf(task: string, graph: Graph, { values, pauseTimeout }: FlowRequest): FlowJob {
     const surroundings = { parameters: values, folder: this.#setup.folder };
-    return { task, graph, surroundings, recover: (paths) => this.#recover(paths) };
+    return { task, graph, surroundings, pauseTimeout, recover: (paths) => this.#recover(paths) };
   }
 
   async #run(job: FlowJob, request: FlowRequest, beforeCommit?: BeforeCommit): Promise<FlowResult> {

@@ -44,6 +44,10 @@ export class StandIns extends Resolver {
       if (this.inputs.isSet(parameter) || this.#outline.binderOf(this.#plan, parameter)) this.parameter(parameter);
   }
 
+  override isArgument(parameter: Parameter): boolean {
+    return this.#outline.binderOf(this.#plan, parameter) !== undefined;
+  }
+
   protected override parameter(parameter: Parameter): unknown {
     const binder = this.#outline.binderOf(this.#plan, parameter);
     if (binder === undefined) return this.#ifSet(parameter, parameter.type, () => super.parameter(parameter));

@@ -1,5 +1,4 @@
 // One attempt at a script, a statement or an operation, on a worker.
-import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { diagnosticOf, RowfuseError, RunError } from "../../../dsl/errors.js";
 import type { Database } from "../../../runtime/databases/database.js";
@@ -13,6 +12,7 @@ import { runScript } from "../../../runtime/workflow/script.js";
 import { runStatement } from "../../../runtime/workflow/statement.js";
 import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import { Databases } from "../../run/databases.js";
+import { workerName } from "../job-errors.js";
 import type { Orders } from "../orders.js";
 import { type ErrandPlan, variablesSetBy } from "./errand-settings.js";
 import { differenceOf, landmarksOf } from "./landmarks.js";
@@ -64,7 +64,7 @@ export class ErrandAttempt {
         (thrown) => this.#outcomeOf(thrown),
       )
       .finally(() => databases.close());
-    const ending = { worker: `${hostname()}:${process.pid}`, warnings: this.#warnings, ...outcome };
+    const ending = { worker: workerName(), warnings: this.#warnings, ...outcome };
     await this.#outbox.tell({ kind: "end", ending });
     return this.#outbox.attempt;
   }
@@ -84,7 +84,9 @@ export class ErrandAttempt {
     const { action } = plan;
     const database = action.kind === "execute" ? await excusing(() => databases.of(action.database)) : undefined;
     const perform = action.kind === "operation" ? await excusing(() => prepareOperation(action, values)) : undefined;
-    const landmarks = await excusing(() => landmarksOf(plan, values, database, this.#places));
+    const landmarks = await excusing(() =>
+      landmarksOf(plan, values, database, this.#places, this.#briefing.landmarks.anchors),
+    );
     const difference = differenceOf(landmarks, this.#briefing.landmarks);
     if (difference !== undefined) throw new Excuse(`${difference}.`);
 

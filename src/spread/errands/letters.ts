@@ -13,8 +13,8 @@ export interface Briefing {
 }
 
 export interface Ending {
-  /** As `host:pid`. */
-  readonly worker: string;
+  /** As `host:pid`, unless it was lost. */
+  readonly worker?: string;
   readonly warnings: readonly string[];
   readonly results?: Portable;
   readonly error?: Diagnostic;

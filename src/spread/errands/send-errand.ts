@@ -5,11 +5,16 @@ import { join } from "node:path";
 import { sourcesIn } from "../../../compiler/workflow/settings.js";
 import { RunError } from "../../../dsl/errors.js";
 import type { ActionOf } from "../../../dsl/workflow/actions.js";
+import type { Connection } from "../../../runtime/databases/connection.js";
+import { hasCommitted } from "../../../runtime/databases/ledger.js";
 import { fromPortable } from "../../../runtime/values/portable.js";
+import type { Mark } from "../../../runtime/workflow/checkpoint/recording.js";
 import type { Row } from "../../../runtime/workflow/checkpoint/slots.js";
 import type { Errand } from "../../../runtime/workflow/job.js";
+import { withTimeout } from "../../../runtime/workflow/limits.js";
 import type { Cluster } from "../cluster.js";
 import { fingerprintOfErrand } from "../fingerprint.js";
+import { removedJob } from "../job-errors.js";
 import { type Orders, writeShared } from "../orders.js";
 import { placesIn, valuesOf } from "../shipping.js";
 import { type ErrandPlan, refsOfErrand, settingsOfErrand, variablesSetBy } from "./errand-settings.js";
@@ -21,6 +26,8 @@ import { Inbox } from "./mailbox.js";
 const STOPPING_MILLISECONDS = 7000;
 /** An attempt that BullMQ has given up may only have been slow. */
 const LINGERING_MILLISECONDS = 2000;
+/** A database cannot say what became of a frozen worker's transaction until that wakes or dies. */
+const INQUIRING_MILLISECONDS = 20_000;
 
 const IN_DOUBT = {
   code: "in_doubt",
@@ -30,7 +37,7 @@ const IN_DOUBT = {
 
 /** @param folder The task's own, in the shared folder. */
 export async function sendErrand(errand: Errand, cluster: Cluster, folder: string): Promise<unknown> {
-  const { values, context, claims, statement } = errand;
+  const { values, context, claims, statement, pauseTimeout } = errand;
   const plan = errand.plan as ErrandPlan;
   const landmarks = await landmarksOf(plan, values, statement?.database, { folder: context.folder, shared: folder });
   if (landmarks === undefined) return errand.perform(context);
@@ -46,12 +53,12 @@ export async function sendErrand(errand: Errand, cluster: Cluster, folder: strin
     jobs: [{ landmarks, fsync: context.fsync, claims, commitId: statement?.commitId }],
   } satisfies Orders);
 
-  const wave = { name: "task", orders, fingerprint: fingerprintOfErrand(plan), count: 1 };
+  const wave = { name: "task", orders, fingerprint: fingerprintOfErrand(plan), count: 1, pauseTimeout };
   const { worker, warnings, results, error, excuse } = await new Attempts(errand, folder).endingOf(orders, (signal) =>
     cluster.run<string, string | undefined>({ ...wave, signal }, (attempts) => attempts.get(0)),
   );
   if (excuse !== undefined) {
-    context.log(`The worker ${worker} cannot do this, so it is done here: ${excuse}`);
+    context.log(`${worker ? `The worker ${worker}` : "Its worker"} cannot do this, so it is done here: ${excuse}`);
     return errand.perform(context);
   }
   for (const warning of warnings) context.warn(warning);
@@ -65,6 +72,8 @@ class Attempts {
   readonly #endings = new Map<string, Ending>();
   /** The one that may have effects. */
   #chosen: string | undefined;
+  /** Set once its statement has run, and has only to commit. */
+  #accepted: { readonly mark?: Mark } | undefined;
   #isOpen = true;
 
   constructor(errand: Errand, folder: string) {
@@ -88,7 +97,7 @@ class Attempts {
       if (job.status === "rejected") throw job.reason;
       const ending = this.#endings.get(job.value as string);
       if (ending !== undefined) return ending;
-      throw new RunError({ code: "job_failed", reason: "A job was removed from its queue before it was done." });
+      throw removedJob();
     }
     if (job.status === "fulfilled")
       await inbox.readUntil(() => this.#endings.has(chosen) || inbox.silentMilliseconds > LINGERING_MILLISECONDS);
@@ -96,7 +105,28 @@ class Attempts {
     const ending = this.#endings.get(chosen);
     // What has taken effect counts, even if Redis has failed or the run is stopping.
     if (ending !== undefined && (job.status === "fulfilled" || ending.error === undefined)) return ending;
-    throw job.status === "rejected" && (ending !== undefined || signal.aborted) ? job.reason : new RunError(IN_DOUBT);
+    if (job.status === "rejected" && (ending !== undefined || signal.aborted)) throw job.reason;
+    const isCommitted = await this.#isCommitted();
+    if (isCommitted === undefined) throw new RunError(IN_DOUBT);
+    if (isCommitted) return { warnings: [] };
+    this.#errand.statement?.retract();
+    return { warnings: [], excuse: "it was lost before it had committed." };
+  }
+
+  /** Asks after a lost worker's commit, as a resumed run would. Undefined if nothing can tell. */
+  async #isCommitted(): Promise<boolean | undefined> {
+    const { statement, context } = this.#errand;
+    if (this.#accepted === undefined || statement?.commitId === undefined) return undefined;
+    const { mark } = this.#accepted;
+    // It had nothing to commit.
+    if (mark === undefined) return true;
+    const { table } = mark;
+    if (table === undefined) return undefined;
+    const ask = (connection: Connection) =>
+      hasCommitted(connection, table, `${statement.commitId} 0`).finally(() => connection.close());
+    return withTimeout(INQUIRING_MILLISECONDS, context.signal, (signal) => statement.database.use(ask, signal)).catch(
+      () => undefined,
+    );
   }
 
   /** Waits for it to end, as a local run does, so that no retry or later task works beside it. */
@@ -118,5 +148,6 @@ class Attempts {
     const variables = variablesSetBy(plan.action as ActionOf<"execute">);
     const fetched = letter.fetched.map((value) => ({ ...value, variable: variables[value.variable] }));
     await statement?.accept({ rows: fromPortable(letter.rows) as Row[], fetched }, letter.mark);
+    this.#accepted = letter;
   }
 }

@@ -1,5 +1,6 @@
 // The workflows that spread-tasks.test.ts runs, and that its workers load. Each has a task that others can run beside.
 import {
+  childWorkflow,
   copyFile,
   csv,
   dataFlow,
@@ -12,6 +13,7 @@ import {
   path,
   postgres,
   range,
+  runProcess,
   scriptTask,
   sendMail,
   sequence,
@@ -135,6 +137,47 @@ export const chain = forEach(range(1, 2), () => scriptTask("link", () => {})).na
 export const copying = beside("copying", copyFile("a.txt", given("to")).named("copy"));
 export const querying = dataFlow("querying", [source(dw.query(sql`select 1 as n`, { n: t.int() })).to(csv("one.csv"))]);
 
+const one = (database) => source(database.query(sql`select 1 as n`, { n: t.int() })).sort("n");
+export const parent = childWorkflow(
+  workflow("child", [
+    dataFlow("ask", [
+      one(postgres(given("url")))
+        .rowNumber("place")
+        .to(csv("one.csv")),
+    ]),
+  ]),
+  { url: env("ERRANDS_DB") },
+);
+
+export const fanning = forEach(range(1, 6), (n) => copyFile("a.txt", path`new/${n}.txt`), { parallel: true });
+
+const brief = (task) => task.timeout("3500ms");
+export const queued = workflow("queued", [
+  brief(scriptTask("brief", () => {})),
+  brief(
+    dataFlow("flow", [
+      source(csv("a.csv", { n: t.int() }))
+        .sort("n")
+        .to(csv("b.csv")),
+    ]),
+  ),
+]);
+export const endless = runProcess("sleep", ["60"]).timeout(50);
+
+export const blabbing = workflow("blabbing", [runProcess("sh", ["-c", 'echo "$ERRANDS_PASSWORD" >&2; exit 1'])]);
+
+export const tally = variable("tally", t.int(), { initial: 0 });
+export const committing = workflow(
+  "committing",
+  [
+    dw.execute(sql`insert into audit values ('once', ${tally}) returning due::int + 1 as next`, {
+      sets: { next: tally },
+    }),
+    scriptTask("closure", () => void seen.length),
+  ],
+  { variables: [tally] },
+);
+
 export default workflow("errands", [
   inbox,
   replaced,
@@ -148,4 +191,9 @@ export default workflow("errands", [
   bulk,
   copying,
   querying,
+  parent,
+  fanning,
+  endless,
+  blabbing,
+  committing,
 ]);
