@@ -141,12 +141,12 @@ describe("byte ranges", () => {
 });
 
 describe("a sort's runs", () => {
-  /** Calls `act` with the shuffle files once the jobs that make them are done. */
-  function sortedWith(act) {
+  /** Calls `act` with the shuffle files once a step has had all the rows. A job of the source may then still be writing. */
+  function sortedWith(act, after = "source") {
     const folder = folderWith({ "in.csv": numbers(1, 2000) });
     let paths: string[] | undefined;
     function onProgress({ step, rows }) {
-      if (paths !== undefined || !step.startsWith("source") || rows < 2000) return;
+      if (paths !== undefined || !step.startsWith(after) || rows < 2000) return;
       paths = folder.list().flatMap((name) => (name.endsWith(".raw") ? join(folder.cwd, name) : []));
       act(paths);
     }
@@ -155,7 +155,8 @@ describe("a sort's runs", () => {
 
   it("pass through raw files, with a row for each batch", async () => {
     const { cwd } = folderWith();
-    await sortedWith((paths) => paths.map((path, index) => copyFileSync(path, join(cwd, `${index}.raw`)))).running;
+    const copy = (paths) => paths.map((path, index) => copyFileSync(path, join(cwd, `${index}.raw`)));
+    await sortedWith(copy, "gather").running;
     const batches = await collect(source(raw("*.raw", { lane: t.string(), batch: t.bytes() })), { cwd });
     expect([readdirSync(cwd).length, new Set(batches.map(({ lane }) => lane)).size]).toEqual([3, 1]);
     expect(batches.reduce((sum, { batch }) => sum + batch.length, 0)).toBeGreaterThan(2000 * 8);
