@@ -8,7 +8,7 @@ import type { ActionOf } from "../../../dsl/workflow/actions.js";
 import type { Connection } from "../../../runtime/databases/connection.js";
 import { hasCommitted } from "../../../runtime/databases/ledger.js";
 import { fromPortable } from "../../../runtime/values/portable.js";
-import type { Mark } from "../../../runtime/workflow/checkpoint/recording.js";
+import type { Mark } from "../../../runtime/workflow/checkpoint/marks.js";
 import type { Row } from "../../../runtime/workflow/checkpoint/slots.js";
 import type { Errand } from "../../../runtime/workflow/job.js";
 import { withTimeout } from "../../../runtime/workflow/limits.js";
