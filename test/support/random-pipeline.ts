@@ -203,7 +203,7 @@ const WEIGHTED_STEPS = [...STEPS, ...STEPS.filter(({ name }) => name === "unionA
 
 /**
  * A fresh pipeline for a seed, with its input files, and the files that it should write unless it `fails`.
- * It has each of `extraSteps` once. `sourceOf(objects, index)` and `sinkOf(flow, index)` take the place of CSV.
+ * It has each of `extraSteps` once. `sourceOf(objects, index)` and `sinkOf(flow, index, list)` take the place of CSV.
  */
 export function randomPipeline(seed, { extraSteps = [], sourceOf, sinkOf } = {}) {
   const { below, pick } = randomSource(seed);
@@ -235,7 +235,8 @@ export function randomPipeline(seed, { extraSteps = [], sourceOf, sinkOf } = {})
     all.push(...made);
     loose.push(...made);
   }
-  const sinks = loose.map(({ flow }, index) => sinkOf?.(flow, index) ?? flow.to(csv(`out/${index}.csv`)));
-  const outputs = loose.map(({ model }) => csvOf(model.items.map(({ row }) => row)));
+  const lists = loose.map(({ model }) => model.items.map(({ row }) => row));
+  const sinks = loose.map(({ flow }, index) => sinkOf?.(flow, index, lists[index]) ?? flow.to(csv(`out/${index}.csv`)));
+  const outputs = lists.map(csvOf);
   return { task: dataFlow(`seed ${seed}`, sinks), inputs, outputs, fails: failures.length > 0 };
 }
