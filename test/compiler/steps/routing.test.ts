@@ -1,5 +1,6 @@
-import { collect, csv, dataFlow, rows, run, source, t } from "rowfuse";
+import { collect, csv, dataFlow, fixedWidth, rows, run, source, t } from "rowfuse";
 import { describe, expect, it } from "vitest";
+import { sqliteWith } from "../../databases/sqlite-file.js";
 import { rowsOf } from "../../support/modes.js";
 import { everyType, failureOf, given, linesOf, outcomeOf } from "./examples.js";
 
@@ -141,6 +142,31 @@ describe("unionAll", () => {
     const { flow, lines } = everyType();
     const flipped = flow.sort({ column: "rank", direction: "desc" });
     expect(await linesOf(flow.unionAll(flipped))).toEqual([...lines, lines[2], lines[1], lines[0], lines[3]]);
+  });
+});
+
+describe("unionAll, which gives one source after another,", () => {
+  const COLUMNS = { id: t.int(), name: t.string() };
+  const input = source(
+    rows(
+      [10, 11].map((id) => ({ id, name: "a" })),
+      COLUMNS,
+    ),
+  );
+  const REDIRECT = { onError: "redirect" };
+
+  it.each(
+    Object.entries({
+      fuzzyGrouping: () => input.fuzzyGrouping({ on: "name" }),
+      slowlyChangingDimension: () => input.slowlyChangingDimension(rows([], COLUMNS), { key: "id", type1: "name" }).new,
+      "a table's rejects": (db) => input.to(db.table("small"), REDIRECT).errors,
+      "a file's rejects": () =>
+        input.to(fixedWidth("out.txt", COLUMNS, { widths: { id: 1, name: 1 } }), REDIRECT).errors,
+    }),
+  )("takes %s for one", async (_, build) => {
+    const { cwd, db } = sqliteWith("create table small (id integer check (id < 10), name text)");
+    const united = input.select("id").unionAll(build(db).select("id"));
+    expect((await collect(united, { cwd })).map(({ id }) => id)).toEqual([10, 11, 10, 11]);
   });
 });
 
