@@ -176,7 +176,7 @@ this')
     expect([await target.rows(), (await made.rows()).length]).toEqual([[[10]], 4]);
   });
 
-  if (driver.server && driver.dialect !== "odbc") {
+  if (driver.server) {
     test("a resume never leaves out the file of a flow whose commit was not answered", async () => {
       const { table, watched } = await open(driver);
       const target = await table(ITEM_TABLE);
