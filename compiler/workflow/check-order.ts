@@ -7,8 +7,8 @@ import { type Knowledge, touchesOf } from "../../runtime/workflow/touches.js";
 import { type Outline, refuse } from "./outline.js";
 import { sourcesIn } from "./settings.js";
 
-export function checkOrder(outline: Outline): Order {
-  const order: Order = {
+export function orderAmong(outline: Outline): Order {
+  return {
     mayOverlap: (plan) =>
       outline.levelsOf(plan).some(({ outer }) => outer.tasks.length > 1 && outer.action.kind !== "sequence"),
     areUnordered: (one, other) => outline.whereConcurrent(one, other) !== undefined,
@@ -16,6 +16,10 @@ export function checkOrder(outline: Outline): Order {
     mayPoll: (plan) =>
       plan.action.kind !== "dataFlow" && outline.loopsAround(plan).some(({ action }) => action.kind === "forLoop"),
   };
+}
+
+export function checkOrder(outline: Outline): Order {
+  const order = orderAmong(outline);
   const races = new Races(order, (reader, writer) => outline.areRivals(reader, writer));
   const all = outline.plans
     .filter(order.mayOverlap)

@@ -96,7 +96,14 @@ export function notesOn({ action, controls, after }: TaskPlan): string[] {
 }
 
 function constraintOf(constraint: Constraint<TaskPlan>): string {
-  return [JSON.stringify(constraint.task.name), ENDINGS[constraint.on], conditionOf(constraint) ?? []].flat().join(" ");
+  return [
+    JSON.stringify(constraint.task.name),
+    ENDINGS[constraint.on],
+    constraint.orSkipped ? "or is skipped" : [],
+    conditionOf(constraint) ?? [],
+  ]
+    .flat()
+    .join(" ");
 }
 
 export function conditionOf({ when, orWhen }: Constraint<TaskPlan>): string | undefined {

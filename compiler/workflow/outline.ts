@@ -77,7 +77,9 @@ export class Outline {
     const around = this.lineageOf(first);
     const mayFail = around.slice(0, around.indexOf(own.outer)).some(({ controls }) => controls.mayFail);
     const isEarlier =
-      action.kind === "sequence" ? tasks.indexOf(own.inner) < tasks.indexOf(its.inner) : waitsFor(its.inner, own.inner);
+      action.kind === "sequence"
+        ? tasks.indexOf(own.inner) < tasks.indexOf(its.inner)
+        : waitsFor(its.inner, own.inner, true);
     return isEarlier && !mayFail && !this.isConditional(first, own.outer);
   }
 
@@ -108,9 +110,11 @@ export class Outline {
   }
 }
 
-function waitsFor(task: TaskPlan, earlier: TaskPlan): boolean {
+/** @param mustRun Whether to pass over the links that a skipped task meets. */
+function waitsFor(task: TaskPlan, earlier: TaskPlan, mustRun = false): boolean {
   const reached = new Set([task]);
-  for (const { after } of reached) for (const constraint of after.flat()) reached.add(constraint.task);
+  for (const { after } of reached)
+    for (const constraint of after.flat()) if (!(mustRun && constraint.orSkipped)) reached.add(constraint.task);
   return reached.has(earlier);
 }
 

@@ -9,6 +9,8 @@ export type Duration = Setting<number> | Setting<string>;
 export interface AfterOptions<Values = NoValues> {
   /** How the earlier task must have ended. The default is `"success"`. */
   readonly on?: "success" | "failure" | "completion";
+  /** Whether an earlier task that was skipped will do as well. With `"completion"`, the link only gives an order. */
+  readonly orSkipped?: boolean;
   /** What the conditions can read. */
   readonly using?: Values;
   /** A condition that must hold as well. */
@@ -29,6 +31,7 @@ export interface RetryOptions {
 export interface Constraint<Earlier = Task> {
   readonly task: Earlier;
   readonly on: NonNullable<AfterOptions["on"]>;
+  readonly orSkipped?: true;
   readonly when?: Setting<boolean>;
   readonly orWhen?: Setting<boolean>;
 }

@@ -236,8 +236,9 @@ function constraintOf<Values>(
   { task, ...options }: AfterOptions<Values> & { task: Task },
 ): Constraint {
   checkTask(builder, task);
-  checkOptions(builder, options, ["on", "using", "when", "orWhen"]);
-  const { on = "success", using = {} } = options;
+  checkOptions(builder, options, ["on", "orSkipped", "using", "when", "orWhen"]);
+  const { on = "success", orSkipped = false, using = {} } = options;
+  if (typeof orSkipped !== "boolean") throw misuse(builder, "The option orSkipped must be true or false.");
   if (!["success", "failure", "completion"].includes(on)) {
     throw misuse(builder, `A task cannot wait for ${describeValue(on)}.`, 'Give "success", "failure" or "completion".');
   }
@@ -246,5 +247,5 @@ function constraintOf<Values>(
   const [when, orWhen] = [options.when, options.orWhen].map((given) =>
     given === undefined ? undefined : conditionOf(builder, [using as Using, given]),
   );
-  return { task, on, when, orWhen };
+  return { task, on, when, orWhen, ...(orSkipped && { orSkipped }) };
 }

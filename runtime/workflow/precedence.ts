@@ -66,8 +66,8 @@ async function admit(task: TaskRun, endingOf: EndingOf): Promise<Admission> {
   const verdicts = await Promise.all(
     lists.filter((list) => list.length > 1).map((list) => firstToHold(task, list, endingOf)),
   );
-  const mayHold = ({ on, orWhen }: Constraint<TaskPlan>, index: number) =>
-    endings[index].outcome !== "skipped" && (orWhen !== undefined || isAwaited(on, endings[index].outcome));
+  const mayHold = ({ on, orWhen, orSkipped }: Constraint<TaskPlan>, index: number) =>
+    endings[index].outcome === "skipped" ? orSkipped : orWhen !== undefined || isAwaited(on, endings[index].outcome);
   // A condition may read what only the other constraints make sure of.
   if (!required.every(mayHold) || verdicts.some(({ runs }) => !runs)) {
     return { runs: false, isSettled: [...endings, ...verdicts].every(({ isSettled }) => isSettled) };
@@ -106,15 +106,18 @@ const isAwaited = (on: Constraint["on"], outcome: Outcome) =>
 const leadsFromFailure = ({ on, task }: Constraint<TaskPlan>): boolean =>
   on === "failure" || task.after.some((choices) => choices.every(leadsFromFailure));
 
-/** A task that never ran meets no constraint. A disabled one counts as a success. */
+/** A task that never ran meets no constraint, unless that says so. A disabled one counts as a success. */
 function verdictOn(
   { scope }: TaskRun,
-  { on, when, orWhen }: Constraint<TaskPlan>,
+  { on, when, orWhen, orSkipped }: Constraint<TaskPlan>,
   { outcome, isSettled, isProvisional }: Ending,
 ): Admission {
-  if (outcome === "skipped") return { runs: false, isSettled };
+  if (outcome === "skipped" && !orSkipped) return { runs: false, isSettled };
   const holds = (condition: unknown) => scope.place.progress.hasBegun || scope.resolve(condition) === true;
-  const runs = isAwaited(on, outcome) ? when === undefined || holds(when) : orWhen !== undefined && holds(orWhen);
+  const runs =
+    outcome === "skipped" || isAwaited(on, outcome)
+      ? when === undefined || holds(when)
+      : orWhen !== undefined && holds(orWhen);
   return { runs, isSettled, isProvisional: isProvisional || (on === "failure" && outcome === "failed" && !isSettled) };
 }
 
