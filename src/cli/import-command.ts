@@ -7,18 +7,21 @@ import { refuseChanges, writeFiles } from "../dtsx/output-folder.js";
 import { markdownOf, type PackageReport, REPORT_FILE, reportOf, summaryOf } from "../dtsx/report.js";
 import { examine } from "../run/workflow/examine.js";
 import type { ImportCommand } from "./commands.js";
-import { loadPipeline } from "./load-pipeline.js";
+import { convertInOrder, type Load } from "./convert-packages.js";
 import { jsonText } from "./summary.js";
 
 const EXIT_CODES = { converted: 0, unreadable: 1, unfinished: 3 };
 
 export async function importCommand({ path, out, json, overwrite }: ImportCommand): Promise<string> {
-  const conversion = await convert(path);
+  const conversion = await convertInOrder({
+    convert: (links) => convert(path, links),
+    wanted: ({ packages }) => packages.map(({ module }) => module),
+  });
   if (conversion.files.size === 0 && conversion.errors.length === 1) throw conversion.errors[0];
   if (!overwrite) await refuseChanges(out, conversion.files);
   await writeFiles(out, conversion.files);
   const packages = [];
-  for (const each of conversion.packages) packages.push(await checked(each, out));
+  for (const each of conversion.packages) packages.push(await checked(each, conversion.load));
   const report = reportOf(packages, conversion.notes);
   await writeFiles(out, new Map([[REPORT_FILE, markdownOf(report)]]));
   for (const { message } of conversion.errors) process.stderr.write(`rowfuse: ${message}\n`);
@@ -28,9 +31,9 @@ export async function importCommand({ path, out, json, overwrite }: ImportComman
 }
 
 /** SSIS allows some things that rowfuse refuses, such as two tasks that race for one file. Those are items too. */
-async function checked(report: PackageReport, out: string): Promise<PackageReport> {
+async function checked(report: PackageReport, load: Load): Promise<PackageReport> {
   try {
-    if (report.module) await examine((await loadPipeline(join(out, report.module), { caches: false })).task, {});
+    if (report.module) await examine((await load(report.module)).task, {});
     return report;
   } catch (error) {
     if (!(error instanceof RowfuseError)) throw error;

@@ -64,6 +64,7 @@ async function perform(command: Command, listeners: RunListeners): Promise<strin
     const loaded = await loadPackage(command.file, {
       connections: command.connections,
       mapPaths: command.options.mapPaths,
+      concurrency: command.workflowOptions?.concurrency,
     });
     return performOn(loaded, command, listeners).catch(loaded.rethrow);
   }

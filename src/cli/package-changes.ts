@@ -19,6 +19,8 @@ export interface PackageChanges {
   /** By name. */
   readonly connections?: Readonly<Record<string, string>>;
   readonly mapPaths?: Readonly<Record<string, string>>;
+  /** How many tasks may work at once. */
+  readonly concurrency?: number;
   /** Later ones win. */
   readonly settings?: readonly PropertySetting[];
 }
@@ -33,6 +35,7 @@ export class Adjuster {
   readonly repointed = new Map<string, string>();
   /** Those of the connections' names that a package or its project defines. */
   readonly found = new Set<string>();
+  readonly warnings: string[] = [];
   readonly #changes: PackageChanges;
   readonly #moved = new Set<Xml>();
   readonly #givenPasswords = new Set<Xml>();
@@ -72,7 +75,7 @@ export class Adjuster {
     if (target === undefined) {
       const problem = `The package has nothing at ${printable(path)}.`;
       if (need !== "optional") throw usageError(problem, "Write a path such as \\Package.Variables[User::Day].Value.");
-      warn(problem);
+      this.warnings.push(problem);
       return;
     }
     const { owner, property } = target;

@@ -28,7 +28,7 @@ export interface RunListeners extends Pick<Watching, "onCheckpointKept"> {
  * removes the unfinished outputs.
  */
 export async function runCommand(
-  { task, modules }: Pipeline,
+  { task, modules, reword = (line) => line }: Pipeline,
   command: PipelineCommand,
   { onStdoutTaken, onCheckpointKept }: RunListeners = {},
 ): Promise<RunReport | WorkflowReport> {
@@ -74,7 +74,7 @@ export async function runCommand(
   try {
     const watched: WorkflowOptions = {
       ...command.options,
-      ...(await workflowOptionsOf(task, command, print)),
+      ...(await workflowOptionsOf(task, command, (line) => print(reword(line)))),
       onLineage: await lineageListenerOf(command),
       signal,
       onProgress: (progress) => bar?.show(progress),

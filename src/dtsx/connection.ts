@@ -3,14 +3,14 @@ import { connectionCalled } from "./read/property-paths.js";
 import { isTrue, type Xml } from "./read/xml.js";
 import type { Scope } from "./scope.js";
 import { refuseUnreadChanges } from "./unread.js";
-import { isEncrypted, settingsOf } from "./values/secrets.js";
+import { onlyFor, PASSWORD_KEYS, passwordIn, savedPassword, serverOf } from "./values/saved-password.js";
+import { settingsOf } from "./values/secrets.js";
 import { columnCode, TEXT, typeCode, typeOfColumn } from "./values/types.js";
 import { type Code, call, js, template, type Value } from "./write/code.js";
 import { withoutEquals } from "./write/names.js";
 
 const DATABASES = ["OLEDB", "ODBC", "ADO.NET", "ADO"];
 const KNOWN_PROVIDERS = /^(SQLNCLI|SQLOLEDB|MSOLEDBSQL|MSDASQL|(System|Microsoft)\.Data\.(SqlClient|OleDb|Odbc))/i;
-const PASSWORD_KEYS = ["password", "pwd"];
 const CAW_NOTE = "SSIS's own .caw file cannot be read. Rebuild it by running the flow that writes it.";
 
 /** A connection manager of a package or a project. Each method declares it as what a task needs it to be. */
@@ -51,6 +51,7 @@ export class Connection {
   database(): Code {
     return this.#declared(DATABASES, "database", () => {
       const saved = this.#savedForDatabase();
+      if (this.scope.unit.project.isForRun) this.scope.unit.project.unsaved.add(`${this.name}.password`);
       const part = (property: string) => this.scope.setting(property, undefined, TEXT, this.element);
       return call("connection", this.name, this.#expressionFor("ConnectionString") ?? this.scope.text(saved), {
         server: part("ServerName"),
@@ -131,11 +132,8 @@ export class Connection {
         part("ServerPort", savedPort ?? server.get("ServerPort") ?? "21"),
       ];
       const user = part("ServerUserName", server.get("ServerUserName") || "anonymous");
-      const { unit } = this.scope;
       const saved = this.#password("ServerPassword");
-      const password =
-        this.#expressionFor("ServerPassword") ??
-        unit.secret(this.#passwordParameter(saved ?? ""), saved, TEXT, user === "anonymous" ? "" : undefined);
+      const password = this.#expressionFor("ServerPassword") ?? this.#ftpPassword(saved, user === "anonymous");
       return call("ftp", this.#url("ftp", computed ? [computed] : address), { user, password });
     });
   }
@@ -166,34 +164,68 @@ export class Connection {
   }
 
   /**
-   * `NAME.password` reaches every connection of that name, in child packages too. So where those differ, each has a
-   * parameter of its own.
+   * `NAME.password` reaches every connection of that name, in child packages too. So a run never puts a saved password
+   * there, and in an import each has a parameter of its own where those differ.
    */
   #databasePassword(): Code | undefined {
     const { unit } = this.scope;
-    const password = this.#password("Password") ?? this.#valueAt(...PASSWORD_KEYS);
+    const { assigned } = this.element;
+    const password = this.#password("Password", passwordIn(assigned.get("ConnectionString")), passwordIn(this.saved));
     if (!password) return undefined;
     const loginOf = ({ data }: Xml) => `${data.get("ConnectionString")}\n${savedPassword(data, "Password")}`;
-    const { connections, roots } = unit.project;
-    const isContested = [...connections, ...roots.flatMap((root) => root.all("ConnectionManager"))].some(
-      (other) => other.name === this.element.name && loginOf(other) !== loginOf(this.element),
-    );
+    const { connections, roots, isForRun } = unit.project;
+    const isContested =
+      isForRun ||
+      [...connections, ...roots.flatMap((root) => root.all("ConnectionManager"))].some(
+        (other) => other.name === this.element.name && loginOf(other) !== loginOf(this.element),
+      );
     const parameter = this.#passwordParameter(password, isContested);
-    if (parameter !== `${this.name}.password`) return unit.secret(parameter, password, TEXT, "");
-    unit.project.secrets.set(parameter, password);
-    return undefined;
+    if (parameter === `${this.name}.password`) {
+      unit.project.secrets.set(parameter, password);
+      return undefined;
+    }
+    const place =
+      this.#expressionFor("ServerName") ??
+      (assigned.has("ServerName") ? undefined : this.#expressionFor("ConnectionString"));
+    if (!isForRun || place === undefined || assigned.has("Password")) return unit.secret(parameter, password, TEXT, "");
+    const own = unit.parameterName(`${parameter} as saved`);
+    unit.project.passwordOwners.set(own, this.element);
+    const [saved, given] = [unit.secret(own, password, TEXT, ""), unit.secret(parameter, undefined, TEXT, "")];
+    return onlyFor(serverOf(this.element), { place, saved, given });
+  }
+
+  #ftpPassword(saved: string | undefined, isOptional: boolean): Code {
+    const { unit } = this.scope;
+    const parameter = this.#passwordParameter(saved ?? "");
+    if (saved === undefined) unit.project.unsaved.add(parameter);
+    return unit.secret(parameter, saved, TEXT, isOptional ? "" : undefined);
   }
 
   #passwordParameter(password: string, isContested = false): string {
     const { unit } = this.scope;
-    const parameter = unit.secretName(`${this.name}.password`, password, isContested);
-    if (parameter !== `${this.name}.password`) unit.project.passwordOwners.set(parameter, this.element);
+    const wanted = `${this.name}.password`;
+    const parameter = unit.secretName(
+      wanted,
+      password,
+      isContested || (password !== "" && unit.project.unsaved.has(wanted)),
+    );
+    if (parameter !== wanted) unit.project.passwordOwners.set(parameter, this.element);
     return parameter;
   }
 
-  #password(property: string): string | undefined {
-    this.element.passOver(property);
-    return this.element.assigned.get(property) ?? savedPassword(this.element.data, property);
+  /** What a configuration or the command gave, or else the saved one, unless they moved it to another server. */
+  #password(property: string, givenInText?: string, savedInText?: string): string | undefined {
+    const { element } = this;
+    element.passOver(property);
+    const given = element.assigned.get(property) ?? givenInText;
+    const saved = savedPassword(element.data, property) ?? savedInText;
+    if (given !== undefined || saved === undefined || serverOf(element) === serverOf(element, true))
+      return given ?? saved;
+    this.scope.unit.findings.warn(
+      `connection ${this.name}`,
+      `Its saved password is for another server, and is not used. Set the parameter "${this.name}.password".`,
+    );
+    return undefined;
   }
 
   /** One setting of its connection string, by any of its keys. */
@@ -242,12 +274,4 @@ export class Connection {
     if (declared.noun !== noun) unmapped(`The connection ${this.name} is used as a ${declared.noun} and as a ${noun}.`);
     return this.#user.unit.module.import(module, declared.code);
   }
-}
-
-/** Only one that is in plain text. */
-function savedPassword(data: Xml, property: string): string | undefined {
-  const [saved] = [data, ...data.children].flatMap(
-    (holder) => holder.child(property) ?? holder.property(property) ?? [],
-  );
-  return saved && !isEncrypted(saved) ? saved.text || undefined : undefined;
 }

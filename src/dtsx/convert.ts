@@ -2,19 +2,23 @@ import { join, posix } from "node:path";
 import { RowfuseError } from "../../dsl/errors.js";
 import { messageOf, type Note } from "./findings.js";
 import { Project } from "./project.js";
+import type { AddedLinks } from "./races/added-links.js";
 import { findProjects } from "./read/find-projects.js";
 import type { Xml } from "./read/xml.js";
 import type { PackageReport } from "./report.js";
+import type { Scope } from "./scope.js";
 import { convertPackage } from "./tasks/package.js";
 import { Unit } from "./unit.js";
 import { fileName, Names, withoutEquals } from "./write/names.js";
 
-/** Changes a package before it is converted. */
+/** Changes a package before it is converted for a run. */
 type Adjust = (root: Xml, project: Project) => void;
 
-interface Conversion {
+export interface Conversion {
   /** By their paths from the output folder. */
   readonly files: ReadonlyMap<string, string>;
+  /** Each package, by the path of its module. */
+  readonly roots: ReadonlyMap<string, Scope>;
   readonly packages: readonly PackageReport[];
   readonly notes: readonly Note[];
   /** The values of sensitive parameters that the packages hold in plain text. */
@@ -27,16 +31,17 @@ interface Conversion {
 }
 
 /** Converts the packages at a path, and writes nothing. @param only One package of a project. */
-export async function convert(path: string, adjust?: Adjust, only?: string): Promise<Conversion> {
+export async function convert(path: string, links: AddedLinks, adjust?: Adjust, only?: string): Promise<Conversion> {
   const [files, secrets] = [new Map<string, string>(), new Map<string, string>()];
   const [packages, notes, errors]: [PackageReport[], Note[], RowfuseError[]] = [[], [], []];
   const connections: string[] = [];
+  const roots = new Map<string, Scope>();
   let entry: PackageReport | undefined;
   const folders = new Names("-");
   for (const source of await findProjects(path, only)) {
     const wanted = source.place.map((name) => fileName(name, "project")).join("/");
     const folder = wanted && folders.fresh(wanted);
-    const project = new Project(source, (project, root, module) => {
+    const project = new Project(source, links, adjust !== undefined, (project, root, module) => {
       // As in SSIS, a package's own configurations come later, and so have the last word.
       adjust?.(root, project);
       return convertPackage(project, root, module);
@@ -45,6 +50,7 @@ export async function convert(path: string, adjust?: Adjust, only?: string): Pro
     const shared = [project.parametersUnit, project.connectionsUnit];
     for (const unit of [...shared, ...units]) {
       if (!unit.module.isEmpty) files.set(posix.join(folder, `${unit.module.name}.ts`), unit.module.print());
+      roots.set(posix.join(folder, `${unit.module.name}.ts`), unit.scope);
       for (const [name, text] of unit.scripts) files.set(posix.join(folder, name), text);
     }
     for (const [name, value] of project.secrets) secrets.set(name, value);
@@ -71,7 +77,7 @@ export async function convert(path: string, adjust?: Adjust, only?: string): Pro
       if (file === source.packages[0]) entry ??= packages.at(-1);
     }
   }
-  return { files, packages, notes, secrets, errors, connections, entry: entry as PackageReport };
+  return { files, roots, packages, notes, secrets, errors, connections, entry: entry as PackageReport };
 }
 
 function outcomeOf(unit: Unit | RowfuseError, folder: string): Omit<PackageReport, "package"> {

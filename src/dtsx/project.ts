@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { RowfuseError } from "../../dsl/errors.js";
 import { unmapped } from "./findings.js";
+import type { AddedLinks } from "./races/added-links.js";
 import { type ProjectFiles, packageCalled } from "./read/find-projects.js";
 import { readPackage } from "./read/package.js";
 import { readXml, Xml } from "./read/xml.js";
@@ -15,6 +16,7 @@ type ConvertPackage = (project: Project, root: Xml, module: Module) => Unit;
 /** Converts the packages of one project, and what they share. */
 export class Project {
   readonly source: ProjectFiles;
+  readonly addedLinks: AddedLinks;
   readonly connections: readonly Xml[];
   readonly parameters: readonly Xml[];
   readonly parametersUnit: Unit;
@@ -25,6 +27,10 @@ export class Project {
   readonly secrets = new Map<string, string>();
   /** The connection that each password is for, by parameter, where that does not go by the connection's name. */
   readonly passwordOwners = new Map<string, Xml>();
+  /** The parameters by which a connection takes a password that it has not saved. No other's saved one may be in them. */
+  readonly unsaved = new Set<string>();
+  /** Whether its saved passwords will be used. */
+  readonly isForRun: boolean;
   readonly declaredConnections = new Map<Xml, { readonly noun: string; readonly code: Code }>();
   readonly missingConnections = new Map<string, Xml>();
   /** The task that runs the package which is being converted. */
@@ -34,13 +40,15 @@ export class Project {
   readonly #underWay = new Set<string>();
   readonly #convertPackage: ConvertPackage;
 
-  constructor(source: ProjectFiles, convertPackage: ConvertPackage) {
+  constructor(source: ProjectFiles, addedLinks: AddedLinks, isForRun: boolean, convertPackage: ConvertPackage) {
     const read = (pattern: RegExp) =>
       [...source.files]
         .filter(([name]) => pattern.test(name))
         .map(([name, bytes]) => readXml(bytes, join(source.origin, name)));
     const [parameters = new Xml("Parameters")] = read(/^project\.params$/i);
     this.source = source;
+    this.isForRun = isForRun;
+    this.addedLinks = addedLinks;
     this.#convertPackage = convertPackage;
     this.connections = read(/\.conmgr$/i);
     this.parameters = parameters.all("Parameter");
@@ -60,6 +68,7 @@ export class Project {
     for (const file of packages.toSorted((one, other) => Number(named.has(one)) - Number(named.has(other))))
       this.#unitOf(file);
     this.parametersUnit.declareVariables();
+    for (const parameter of this.unsaved) this.secrets.delete(parameter);
     return this;
   }
 

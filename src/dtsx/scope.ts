@@ -17,6 +17,10 @@ export class Scope {
   readonly element: Xml;
   readonly parent: Scope | undefined;
   readonly variables: readonly Variable[];
+  /** Its tasks and handlers, once they are converted. */
+  readonly inner = new Map<Xml, Scope>();
+  /** The package that it runs. */
+  child: Scope | undefined;
 
   constructor(unit: Unit, element: Xml, parent?: Scope) {
     this.unit = unit;

@@ -2,7 +2,7 @@ import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { serverWith } from "../support/tds/fixture.js";
 import { conmgrOf, dtsConfigOf, element, idOf, packageOf, paramsOf } from "./builder.js";
-import { assign, database, ftp, log, program, runPackage, script, sql } from "./parts.js";
+import { assign, database, file, ftp, log, program, runPackage, script, sql } from "./parts.js";
 import { workspaceWith } from "./workspace.js";
 
 const password = (tag, Name, text) => element(tag, { "DTS:Name": Name, Sensitive: 1 }, text);
@@ -143,6 +143,64 @@ test("packages whose connections share a name each log in with their own passwor
     "child.dtsx": withPassword("Test-Passw0rd", sql("ask", "SELECT 1")),
   });
   expect(await command("run p.dtsx --quiet --no-checkpoint")).toMatchObject({ status: 0, stderr: "" });
+});
+
+test("a saved password stays with its server, however another connection of its name comes to differ", async () => {
+  const [home, other] = [await serverWith(), await serverWith()];
+  const at = ({ port }, secret?) =>
+    `Data Source=127.0.0.1,${port};Initial Catalog=test;User ID=sa;${secret ? `Password=${secret};` : ""}Encrypt=False`;
+  const ask = (name, more = {}) => sql(name, "SELECT 1", {}, more);
+  const saved = (more = {}) =>
+    database("DW", {
+      ConnectionString: at(home),
+      inner: [password("DTS:Password", "Password", "Test-Passw0rd")],
+      ...more,
+    });
+  const child = (name, settings) => ({
+    [`${name}.dtsx`]: packageOf({ connections: [saved()], steps: [ask("ask")], ...settings }),
+  });
+  const configured = (name, property, value) => ({
+    ...child(name, { configurations: [{ ConfigurationType: 1, ConfigurationString: `${name}.dtsConfig` }] }),
+    [`${name}.dtsConfig`]: dtsConfigOf({ [`\\Package.Connections[DW].Properties[${property}]`]: value }),
+  });
+  const worked = (name, property, value) =>
+    child(name, { connections: [saved({ expressions: { [property]: `"${value}"` } })] });
+  const children = {
+    ...configured("own", "ConnectionString", at(other, "Wrong-Passw0rd")),
+    ...configured("moved", "ServerName", `127.0.0.1,${other.port}`),
+    ...configured("stays", "ConnectionString", at(home)),
+    ...worked("led", "ConnectionString", at(other)),
+    ...worked("kept", "ServerName", `127.0.0.1,${home.port}`),
+  };
+  const parentOf = (names) =>
+    packageOf({
+      connections: [saved()],
+      tasks: [ask("first"), ...names.map((name) => runPackage(name, { inProject: `${name}.dtsx` }))],
+      links: names.map((name) => ["first", name]),
+    });
+  const { command } = workspaceWith({
+    "near/p.dtsx": parentOf(["own", "moved", "stays"]),
+    ...Object.fromEntries(
+      Object.entries(children).map(([name, text]) => [`${/led|kept/.test(name) ? "led" : "near"}/${name}`, text]),
+    ),
+    "led/p.dtsx": parentOf(["led", "kept"]),
+    "far/p.dtsx": parentOf(["middle"]),
+    "far/middle.dtsx": packageOf({
+      connections: [file("Last", "C:\\Away\\last.dtsx")],
+      steps: [runPackage("last", { connection: "Last" })],
+    }),
+    ...child("away/last", { connections: [database("DW", { ConnectionString: at(other) })] }),
+  });
+  // Both servers would take the saved password, so a task that fails was not given it.
+  async function failuresIn(folder) {
+    const { stdout } = await command(`run ${folder}/p.dtsx --map-path 'C:\\Away=away' --quiet --no-checkpoint --json`);
+    const { error, tasks = error.report.tasks } = JSON.parse(stdout);
+    return tasks
+      .filter(({ failed, task }) => failed > 0 && task.endsWith("/ask"))
+      .map(({ task }) => task.split("/")[1])
+      .sort();
+  }
+  expect(await Promise.all(["near", "led", "far"].map(failuresIn))).toEqual([["moved", "own"], ["led"], ["middle"]]);
 });
 
 test("a saved FTP password does not follow a connection that is repointed", async () => {

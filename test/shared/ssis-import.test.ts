@@ -12,7 +12,6 @@ const UNFINISHED = [
   "DataMining",
   "DataProfiling",
   "InitialLoad",
-  "Loading Data Into Destination",
   "MSMQSender",
   "MergeLoad",
   "StgOrderProvenance",
@@ -40,7 +39,7 @@ it("imports all 98 as strict TypeScript, and leaves only what it is known to", a
   const { status, stdout } = await rowfuse(cwd, `import '${sharedPath("../ssis/packages")}' --out etl --json`);
   const { totals, packages } = JSON.parse(stdout);
   expect(status).toBe(3);
-  expect(totals).toMatchObject({ packages: 98, unreadable: 0, invalid: 1 });
+  expect(totals).toMatchObject({ packages: 98, unreadable: 0, invalid: 0 });
   const stock = packages.filter(({ items }) => items.every(({ kind }) => kind !== "script" && kind !== "third-party"));
   expect(stock).toHaveLength(66);
   expect(

@@ -67,6 +67,7 @@ async function execute({ options, mapPaths }: Given): Promise<void> {
     only: only && unquoted(only),
     connections: Object.fromEntries(connections),
     settings,
+    concurrency,
     mapPaths,
   });
   const given = { params: pipeline.params, mapPaths };

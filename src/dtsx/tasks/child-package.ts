@@ -10,6 +10,7 @@ const textAt = (holder: Xml, tag: string) => holder.child(tag)?.text.trim() ?? "
 export function childPackageOf(scope: Scope): Work {
   const { data } = scope.element;
   const child = scope.unit.project.child(pathOf(scope), scope);
+  scope.child = child.scope;
   const params = new Map<string, Code>();
   for (const [variable, name] of child.fromParent)
     if (scope.find(name) ?? scope.unit.inherited(name))

@@ -6,7 +6,7 @@ import { refuseUnreadChanges } from "../unread.js";
 import { BOOLEAN, INTEGER } from "../values/types.js";
 import { type Code, call, chain, js, type Value } from "../write/code.js";
 import { workOf } from "./kinds.js";
-import { isChain, linksTo, orderOf } from "./links.js";
+import { addedLinksTo, isChain, linksTo, orderOf } from "./links.js";
 import { forEachOf, forLoopOf } from "./loops.js";
 import { Task, type Work } from "./task.js";
 
@@ -32,25 +32,32 @@ interface Contents {
 export function contentsOf(container: Task, mayBeInOrder = true): Contents {
   const { scope } = container;
   const { module } = scope.unit;
-  const order = container.attempt(() => orderOf(scope.element)) ?? {
+  const order = container.attempt(() => orderOf(scope.element, scope.unit.project.addedLinks.within(scope))) ?? {
     tasks: scope.element.all("Executable"),
     links: [],
+    added: [],
   };
   const isInOrder = mayBeInOrder && isChain(order);
   const names = new Map<Xml, Code>();
   for (const element of order.tasks) {
     const task = new Task(new Scope(scope.unit, element, scope));
+    scope.inner.set(element, task.scope);
     const { code, isNamed } = task.attempt(() => kindOf(task)) ?? placeholderOf(task.scope);
     const controls = [...(isNamed ? [] : [call(".named", task.scope.name)]), ...withControls(task)];
     // Links are the container's, as even a disabled task keeps others waiting.
-    const links = isInOrder
+    const saved = isInOrder
       ? []
       : (container.attempt(() => linksTo(element, order, names, scope), task.scope.name) ?? []);
+    const added = addedLinksTo(task.scope, order, names);
+    const links = [...saved, ...added.links];
     const forced = task.attempt(() => forcing(task.scope));
     const value = forced
       ? task.finished(forced(chain(code, controls)), links)
       : task.finished(code, [...controls, ...links]);
-    names.set(element, module.define("tasks", task.scope.name, "task", value, notesOf(task.scope)));
+    names.set(
+      element,
+      module.define("tasks", task.scope.name, "task", value, [...notesOf(task.scope), ...added.notes]),
+    );
   }
   return { tasks: [...names.values()], isInOrder };
 }
@@ -129,6 +136,7 @@ function handlerOf(element: Xml, owner: Task): Code[] {
   const scope = new Scope(owner.scope.unit, element, owner.scope);
   const mayFail = stopsErrors(scope, owner) ? [call(".mayFail")] : [];
   if (element.all("Executable").length === 0) return mayFail;
+  owner.scope.inner.set(element, scope);
   const handler = new Task(scope);
   const { tasks, isInOrder } = contentsOf(handler);
   const [method, options] = Object.hasOwn(HANDLERS, scope.name) ? HANDLERS[scope.name] : [".onStart"];

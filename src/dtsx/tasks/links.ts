@@ -16,13 +16,21 @@ interface Link {
   readonly constraint: Xml;
 }
 
+/** One that the importer adds. Its ends are places among their container's tasks, as the package saves them. */
+export interface AddedLink {
+  readonly from: number;
+  readonly to: number;
+  readonly reason: string;
+}
+
 interface Order {
   /** Each after those that it waits for. */
   readonly tasks: readonly Xml[];
   readonly links: readonly Link[];
+  readonly added: readonly { readonly from: Xml; readonly to: Xml; readonly reason: string }[];
 }
 
-export function orderOf(container: Xml): Order {
+export function orderOf(container: Xml, places: readonly AddedLink[]): Order {
   const tasks = container.all("Executable");
   const byId = new Map(
     tasks.flatMap((task) => [task.id, task.get("DTSID") ?? ""].map((id) => [id.toUpperCase(), task])),
@@ -43,7 +51,8 @@ export function orderOf(container: Xml): Order {
     };
     return { from: end("From"), to: end("To"), constraint };
   });
-  return { tasks: inOrderOfNeed(tasks, links, "precedence constraints"), links };
+  const added = places.map(({ from, to, reason }) => ({ from: tasks[from], to: tasks[to], reason }));
+  return { tasks: inOrderOfNeed(tasks, [...links, ...added], "precedence constraints"), links, added };
 }
 
 const isPlain = ({ constraint }: Link) =>
@@ -79,6 +88,22 @@ export function linksTo(task: Xml, { links }: Order, names: ReadonlyMap<Xml, Cod
     ...(plain.length > 0 ? [call(".after", plain.length === 1 ? plain[0] : plain)] : []),
     ...own.filter((link) => !isPlain(link)).map((link) => call(".after", nameOf(link), optionsOf(link, container))),
   ];
+}
+
+/** Gives the added links to a task, which hold however the earlier one ends, and the comments that say why. */
+export function addedLinksTo(task: Scope, { links, added }: Order, names: ReadonlyMap<Xml, Code>) {
+  const own = added.filter(({ to }) => to === task.element);
+  const notes = own.map(
+    ({ from, reason }) =>
+      `It waits for "${from.name.trim()}" because ${reason}. The package does not link them, so SSIS may run either first.`,
+  );
+  for (const note of notes) task.unit.findings.note(task.path, note);
+  const linkFrom = (from: Xml) =>
+    call(".after", names.get(from) as Code, {
+      on: "completion",
+      orSkipped: links.some(({ to }) => to === from) || undefined,
+    });
+  return { links: own.map(({ from }) => linkFrom(from)), notes };
 }
 
 function optionsOf(
