@@ -30,7 +30,7 @@ const FLAGS_OF_COMMAND = {
 };
 const DATABASE_FLAGS = ["table", "query"];
 const FILE_FLAGS = ["delimiter", "no-header", "skip-rows", "skip-footer", "encoding", "sheet", "row", "xsd", "no-xsd"];
-const IMPORT_FLAGS = ["out", "json", "overwrite"];
+const IMPORT_FLAGS = ["out", "json", "overwrite", "connection"];
 const DIALECTS = ["sqlServer", "postgres", "sqlite", "odbc"] as const;
 
 export function parseCommand(args: string[]): Command {
@@ -49,7 +49,14 @@ export function parseCommand(args: string[]): Command {
         "Write rowfuse import Load.dtsx --out src/etl.",
       );
     refuseOtherFlags(name, values, IMPORT_FLAGS);
-    return { name, path: file, out: values.out, json: values.json, overwrite: values.overwrite };
+    return {
+      name,
+      path: file,
+      out: values.out,
+      json: values.json,
+      overwrite: values.overwrite,
+      connections: pairsOf("connection", values.connection) ?? {},
+    };
   }
   if (!Object.hasOwn(FLAGS_OF_COMMAND, name)) {
     throw usageError(

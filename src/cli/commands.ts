@@ -39,6 +39,8 @@ export interface ImportCommand {
   readonly out: string;
   readonly json: boolean | undefined;
   readonly overwrite: boolean | undefined;
+  /** Where the tables of configurations are, by their connections' names. */
+  readonly connections: Readonly<Record<string, string>>;
 }
 
 export interface HelpTopic {

@@ -7,17 +7,27 @@ import { refuseChanges, writeFiles } from "../dtsx/output-folder.js";
 import { markdownOf, type PackageReport, REPORT_FILE, reportOf, summaryOf } from "../dtsx/report.js";
 import { examine } from "../run/workflow/examine.js";
 import type { ImportCommand } from "./commands.js";
+import { ConfigurationTables } from "./configuration-tables.js";
 import { convertInOrder, type Load } from "./convert-packages.js";
 import { jsonText } from "./summary.js";
+import { usageError } from "./usage.js";
 
 const EXIT_CODES = { converted: 0, unreadable: 1, unfinished: 3 };
 
-export async function importCommand({ path, out, json, overwrite }: ImportCommand): Promise<string> {
+export async function importCommand({ path, out, json, overwrite, connections }: ImportCommand): Promise<string> {
+  // An import connects only to where it is told to.
+  const tables = new ConfigurationTables(connections, (name) => Object.hasOwn(connections, name));
   const conversion = await convertInOrder({
-    convert: (links) => convert(path, links),
+    convert: (links) => tables.around((entries) => convert(path, links, entries)),
     wanted: ({ packages }) => packages.map(({ module }) => module),
   });
   if (conversion.files.size === 0 && conversion.errors.length === 1) throw conversion.errors[0];
+  const idle = Object.keys(connections).find((name) => !tables.parameters.has(name));
+  if (idle !== undefined)
+    throw usageError(
+      `No configuration is read through a connection ${JSON.stringify(idle)}.`,
+      "Give --connection for the others to each run.",
+    );
   if (!overwrite) await refuseChanges(out, conversion.files);
   await writeFiles(out, conversion.files);
   const packages = [];

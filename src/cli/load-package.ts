@@ -10,6 +10,7 @@ import { convert } from "../dtsx/convert.js";
 import { AddedLinks } from "../dtsx/races/added-links.js";
 import type { Xml } from "../dtsx/read/xml.js";
 import { WorkflowError } from "../run/workflow/workflow-report.js";
+import { ConfigurationTables } from "./configuration-tables.js";
 import { convertInOrder } from "./convert-packages.js";
 import type { Pipeline } from "./load-pipeline.js";
 import { Adjuster, type PackageChanges, warn } from "./package-changes.js";
@@ -31,15 +32,17 @@ export async function loadPackage(path: string, changes: PackageChanges): Promis
       `${printable(path)} is not one package.`,
       "Give a .dtsx, or use rowfuse dtexec with /Project and /Package.",
     );
+  const tables = new ConfigurationTables({ ...changes.connections, ...changes.params }, () => !changes.isOffline);
   let adjuster = new Adjuster(changes);
   const { entry, load, packages, secrets, errors, connections } = await convertInOrder({
-    convert(links) {
-      adjuster = new Adjuster(changes);
-      return convert(path, links, adjuster.adjust, changes.only);
-    },
+    convert: (links) =>
+      tables.around((entries) => {
+        adjuster = new Adjuster(changes);
+        return convert(path, links, entries, adjuster.adjust, changes.only);
+      }),
     wanted: ({ entry }) => [entry.module],
     values: () => ({
-      params: { ...changes.connections, ...Object.fromEntries(adjuster.repointed) },
+      params: { ...changes.connections, ...Object.fromEntries(adjuster.repointed), ...changes.params },
       mapPaths: changes.mapPaths,
     }),
     isSerial: changes.concurrency === 1,
@@ -69,8 +72,15 @@ export async function loadPackage(path: string, changes: PackageChanges): Promis
     }
     if (!(error instanceof RowfuseError) || error.code !== "unfinished") throw error;
     const saved = changes.settings?.length
-      ? (await convert(path, new AddedLinks(), new Adjuster({ ...changes, settings: [] }).adjust, changes.only))
-          .packages
+      ? (
+          await convert(
+            path,
+            new AddedLinks(),
+            tables.known,
+            new Adjuster({ ...changes, settings: [] }).adjust,
+            changes.only,
+          )
+        ).packages
       : packages;
     throw unfinishedPackage(
       error,
@@ -79,7 +89,8 @@ export async function loadPackage(path: string, changes: PackageChanges): Promis
     );
   }
   const reword = (line: string) => line.replace(RACE_HINT, PACKAGE_RACE_HINT);
-  return { ...pipeline, reword, params: Object.fromEntries(params), root: adjuster.root as Xml, rethrow };
+  const spent = [...tables.parameters].filter((name) => !used.includes(name));
+  return { ...pipeline, reword, spent, params: Object.fromEntries(params), root: adjuster.root as Xml, rethrow };
 }
 
 const isProject = async (path: string) =>

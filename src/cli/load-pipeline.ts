@@ -13,6 +13,8 @@ export interface Pipeline {
   readonly modules: readonly string[];
   /** Values that come with it, which those of the command line override. */
   readonly params?: Readonly<Record<string, string>>;
+  /** Parameters that only its loading takes. */
+  readonly spent?: readonly string[];
   /** Puts a line that its run prints in words that fit it. */
   reword?(line: string): string;
 }

@@ -59,29 +59,36 @@ async function perform(command: Command, listeners: RunListeners): Promise<strin
     return (await import("../infer/infer-file.js")).inferFile(command.file, command.request);
   if (command.name === "infer") return (await import("../infer/infer-database.js")).inferDatabase(command);
   if (command.name === "import") return (await import("./import-command.js")).importCommand(command);
+  const givenParams = async () =>
+    Object.assign({}, ...(await Promise.all((command.paramsFiles ?? []).map(readParameters))), command.options.params);
   if (/\.(dtsx|ispac|dtproj)$/i.test(command.file)) {
     const { loadPackage } = await import("./load-package.js");
+    const params = await givenParams();
     const loaded = await loadPackage(command.file, {
       connections: command.connections,
       mapPaths: command.options.mapPaths,
+      params,
+      isOffline: ["parameters", "check", "explain"].includes(command.name),
       concurrency: command.workflowOptions?.concurrency,
     });
-    return performOn(loaded, command, listeners).catch(loaded.rethrow);
+    return performOn(loaded, params, command, listeners).catch(loaded.rethrow);
   }
   // A type error often stops the file from loading, with a message that says less.
   if (command.name === "check") await (await import("./type-check.js")).typeCheck(command.file);
   const pipeline = await loadPipeline(command.file, { caches: command.name !== "preview" });
-  return performOn({ ...pipeline, params: command.connections }, command, listeners);
+  return performOn({ ...pipeline, params: command.connections }, await givenParams(), command, listeners);
 }
 
-async function performOn(pipeline: Pipeline, command: PipelineCommand, listeners: RunListeners): Promise<string> {
+async function performOn(
+  pipeline: Pipeline,
+  given: Record<string, string>,
+  command: PipelineCommand,
+  listeners: RunListeners,
+): Promise<string> {
   const { task } = pipeline;
   if (command.name === "parameters") return (await import("./parameter-help.js")).parameterHelp(command.file, task);
-  const fromFiles = await Promise.all((command.paramsFiles ?? []).map(readParameters));
-  const options = {
-    ...command.options,
-    params: Object.assign({}, pipeline.params, ...fromFiles, command.options.params),
-  };
+  const params = Object.entries({ ...pipeline.params, ...given }).filter(([name]) => !pipeline.spent?.includes(name));
+  const options = { ...command.options, params: Object.fromEntries(params) };
   if (command.name === "explain") return (await import("./explain-command.js")).explainCommand(task, command, options);
   if (command.name === "preview")
     return (await import("./preview-command.js")).previewCommand(task, command.preview ?? {}, {

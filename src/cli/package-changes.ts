@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { printable } from "../../dsl/wording.js";
 import { PathMap } from "../../runtime/windows/path-map.js";
+import { variableFor } from "../../runtime/workflow/values/inputs.js";
 import type { Project } from "../dtsx/project.js";
 import { configurationPathsOf } from "../dtsx/read/configurations.js";
 import { addFile } from "../dtsx/read/find-projects.js";
@@ -19,6 +20,10 @@ export interface PackageChanges {
   /** By name. */
   readonly connections?: Readonly<Record<string, string>>;
   readonly mapPaths?: Readonly<Record<string, string>>;
+  /** The run's own, of which some may be the login to a table of configurations. */
+  readonly params?: Readonly<Record<string, unknown>>;
+  /** Whether no database may be read. */
+  readonly isOffline?: boolean;
   /** How many tasks may work at once. */
   readonly concurrency?: number;
   /** Later ones win. */
@@ -46,7 +51,7 @@ export class Adjuster {
   }
 
   readonly adjust = (root: Xml, project: Project): void => {
-    const { settings = [], connections = {}, mapPaths = {} } = this.#changes;
+    const { settings = [], connections = {}, mapPaths = {}, params = {} } = this.#changes;
     this.#project = project;
     if (project.caller === undefined) {
       this.root = root;
@@ -58,6 +63,11 @@ export class Adjuster {
       this.found.add(name);
       this.#moved.add(connection);
       if (!repoint(connection, value)) this.repointed.set(withoutEquals(connection.name), value);
+    }
+    // A connection's own parameter repoints it too.
+    for (const connection of [...root.all("ConnectionManager"), ...project.connections]) {
+      const name = withoutEquals(connection.name);
+      if (Object.hasOwn(params, name) || variableFor(name) in process.env) this.#moved.add(connection);
     }
     addNamedFiles(root, project, new PathMap(mapPaths, process.cwd()));
   };

@@ -3,7 +3,14 @@ import { connectionCalled } from "./read/property-paths.js";
 import { isTrue, type Xml } from "./read/xml.js";
 import type { Scope } from "./scope.js";
 import { refuseUnreadChanges } from "./unread.js";
-import { onlyFor, PASSWORD_KEYS, passwordIn, savedPassword, serverOf } from "./values/saved-password.js";
+import {
+  ftpAddressOf,
+  onlyFor,
+  passwordOf,
+  savedPassword,
+  serverOf,
+  withoutPassword,
+} from "./values/saved-password.js";
 import { settingsOf } from "./values/secrets.js";
 import { columnCode, TEXT, typeCode, typeOfColumn } from "./values/types.js";
 import { type Code, call, js, template, type Value } from "./write/code.js";
@@ -123,17 +130,14 @@ export class Connection {
   ftp(): Code {
     return this.#declared(["FTP"], "server", () => {
       const server = this.element.data.child("FtpConnection") ?? this.element.data;
-      const [, savedHost, savedPort] = /^(.*?)(?::(\d+))?$/s.exec(this.saved) as RegExpExecArray;
+      const { host, port } = ftpAddressOf(this.element.data, this.saved);
       const part = (property: string, saved: string) => this.scope.setting(property, saved, TEXT, this.element);
       const computed = this.#expressionFor("ConnectionString");
-      const address = [
-        part("ServerName", savedHost || (server.get("ServerName") ?? "")),
-        ":",
-        part("ServerPort", savedPort ?? server.get("ServerPort") ?? "21"),
-      ];
+      const address = [part("ServerName", host), ":", part("ServerPort", port)];
       const user = part("ServerUserName", server.get("ServerUserName") || "anonymous");
-      const saved = this.#password("ServerPassword");
-      const password = this.#expressionFor("ServerPassword") ?? this.#ftpPassword(saved, user === "anonymous");
+      const isFixed = address.every((each) => typeof each === "string");
+      const place = computed ?? (isFixed ? undefined : template("text", address as (string | Code)[]));
+      const password = this.#expressionFor("ServerPassword") ?? this.#ftpPassword(user === "anonymous", place);
       return call("ftp", this.#url("ftp", computed ? [computed] : address), { user, password });
     });
   }
@@ -156,8 +160,8 @@ export class Connection {
       this.#note(`Its password is not in the code. Set the parameter "${name}.password".`);
     const isUrl = /^\w+:/.test(saved);
     if (isUrl) return saved;
-    const kept = settingsOf(saved).filter(
-      ({ key, value }) => !PASSWORD_KEYS.includes(key) && !(key === "application name" && value.startsWith("SSIS-")),
+    const kept = settingsOf(withoutPassword(saved)).filter(
+      ({ key, value }) => !(key === "application name" && value.startsWith("SSIS-")),
     );
     const named = isForeign && !this.#valueAt("provider") ? [`Provider=${provider}`] : [];
     return [...named, ...kept.map(({ text }) => text)].join(";");
@@ -170,7 +174,7 @@ export class Connection {
   #databasePassword(): Code | undefined {
     const { unit } = this.scope;
     const { assigned } = this.element;
-    const password = this.#password("Password", passwordIn(assigned.get("ConnectionString")), passwordIn(this.saved));
+    const password = this.#password("Password");
     if (!password) return undefined;
     const loginOf = ({ data }: Xml) => `${data.get("ConnectionString")}\n${savedPassword(data, "Password")}`;
     const { connections, roots, isForRun } = unit.project;
@@ -188,17 +192,28 @@ export class Connection {
       this.#expressionFor("ServerName") ??
       (assigned.has("ServerName") ? undefined : this.#expressionFor("ConnectionString"));
     if (!isForRun || place === undefined || assigned.has("Password")) return unit.secret(parameter, password, TEXT, "");
-    const own = unit.parameterName(`${parameter} as saved`);
+    return this.#guarded(parameter, password, place);
+  }
+
+  /** @param place Set if expressions say where it leads. */
+  #ftpPassword(isOptional: boolean, place: Code | undefined): Code {
+    const { unit } = this.scope;
+    const saved = this.#password("ServerPassword");
+    const parameter = this.#passwordParameter(saved ?? "");
+    const isGuarded = unit.project.isForRun && saved && place && !this.element.assigned.has("ServerPassword");
+    if (saved === undefined || isGuarded) unit.project.unsaved.add(parameter);
+    return isGuarded
+      ? this.#guarded(parameter, saved, place)
+      : unit.secret(parameter, saved, TEXT, isOptional ? "" : undefined);
+  }
+
+  /** The parameter's value, or else the saved password if the run finds that it leads to the saved server. */
+  #guarded(parameter: string, password: string, place: Code): Code {
+    const { unit } = this.scope;
+    const own = unit.parameterName(`${unit.module.name} ${this.name}.password as saved`);
     unit.project.passwordOwners.set(own, this.element);
     const [saved, given] = [unit.secret(own, password, TEXT, ""), unit.secret(parameter, undefined, TEXT, "")];
     return onlyFor(serverOf(this.element), { place, saved, given });
-  }
-
-  #ftpPassword(saved: string | undefined, isOptional: boolean): Code {
-    const { unit } = this.scope;
-    const parameter = this.#passwordParameter(saved ?? "");
-    if (saved === undefined) unit.project.unsaved.add(parameter);
-    return unit.secret(parameter, saved, TEXT, isOptional ? "" : undefined);
   }
 
   #passwordParameter(password: string, isContested = false): string {
@@ -213,19 +228,15 @@ export class Connection {
     return parameter;
   }
 
-  /** What a configuration or the command gave, or else the saved one, unless they moved it to another server. */
-  #password(property: string, givenInText?: string, savedInText?: string): string | undefined {
-    const { element } = this;
-    element.passOver(property);
-    const given = element.assigned.get(property) ?? givenInText;
-    const saved = savedPassword(element.data, property) ?? savedInText;
-    if (given !== undefined || saved === undefined || serverOf(element) === serverOf(element, true))
-      return given ?? saved;
-    this.scope.unit.findings.warn(
-      `connection ${this.name}`,
-      `Its saved password is for another server, and is not used. Set the parameter "${this.name}.password".`,
-    );
-    return undefined;
+  #password(property: string): string | undefined {
+    this.element.passOver(property);
+    const { password, isLeftBehind } = passwordOf(this.element, property);
+    if (isLeftBehind)
+      this.scope.unit.findings.warn(
+        `connection ${this.name}`,
+        `Its saved password is for another server, and is not used. Set the parameter "${this.name}.password".`,
+      );
+    return password;
   }
 
   /** One setting of its connection string, by any of its keys. */

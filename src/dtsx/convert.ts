@@ -3,6 +3,7 @@ import { RowfuseError } from "../../dsl/errors.js";
 import { messageOf, type Note } from "./findings.js";
 import { Project } from "./project.js";
 import type { AddedLinks } from "./races/added-links.js";
+import type { Tables } from "./read/configuration-tables.js";
 import { findProjects } from "./read/find-projects.js";
 import type { Xml } from "./read/xml.js";
 import type { PackageReport } from "./report.js";
@@ -31,7 +32,13 @@ export interface Conversion {
 }
 
 /** Converts the packages at a path, and writes nothing. @param only One package of a project. */
-export async function convert(path: string, links: AddedLinks, adjust?: Adjust, only?: string): Promise<Conversion> {
+export async function convert(
+  path: string,
+  links: AddedLinks,
+  tables: Tables,
+  adjust?: Adjust,
+  only?: string,
+): Promise<Conversion> {
   const [files, secrets] = [new Map<string, string>(), new Map<string, string>()];
   const [packages, notes, errors]: [PackageReport[], Note[], RowfuseError[]] = [[], [], []];
   const connections: string[] = [];
@@ -44,7 +51,7 @@ export async function convert(path: string, links: AddedLinks, adjust?: Adjust, 
     const project = new Project(source, links, adjust !== undefined, (project, root, module) => {
       // As in SSIS, a package's own configurations come later, and so have the last word.
       adjust?.(root, project);
-      return convertPackage(project, root, module);
+      return convertPackage(project, root, module, tables);
     }).convert();
     const units = [...project.packages.values()].filter((unit) => unit instanceof Unit);
     const shared = [project.parametersUnit, project.connectionsUnit];

@@ -172,35 +172,24 @@ test("a saved password stays with its server, however another connection of its 
     ...worked("led", "ConnectionString", at(other)),
     ...worked("kept", "ServerName", `127.0.0.1,${home.port}`),
   };
-  const parentOf = (names) =>
-    packageOf({
-      connections: [saved()],
-      tasks: [ask("first"), ...names.map((name) => runPackage(name, { inProject: `${name}.dtsx` }))],
-      links: names.map((name) => ["first", name]),
-    });
+  const names = ["own", "moved", "stays", "led", "kept", "middle"];
   const { command } = workspaceWith({
-    "near/p.dtsx": parentOf(["own", "moved", "stays"]),
-    ...Object.fromEntries(
-      Object.entries(children).map(([name, text]) => [`${/led|kept/.test(name) ? "led" : "near"}/${name}`, text]),
-    ),
-    "led/p.dtsx": parentOf(["led", "kept"]),
-    "far/p.dtsx": parentOf(["middle"]),
-    "far/middle.dtsx": packageOf({
+    "p.dtsx": packageOf({
+      connections: [saved()],
+      tasks: [ask("ask"), ...names.map((name) => runPackage(name, { inProject: `${name}.dtsx` }))],
+    }),
+    ...children,
+    "middle.dtsx": packageOf({
       connections: [file("Last", "C:\\Away\\last.dtsx")],
       steps: [runPackage("last", { connection: "Last" })],
     }),
     ...child("away/last", { connections: [database("DW", { ConnectionString: at(other) })] }),
   });
-  // Both servers would take the saved password, so a task that fails was not given it.
-  async function failuresIn(folder) {
-    const { stdout } = await command(`run ${folder}/p.dtsx --map-path 'C:\\Away=away' --quiet --no-checkpoint --json`);
-    const { error, tasks = error.report.tasks } = JSON.parse(stdout);
-    return tasks
-      .filter(({ failed, task }) => failed > 0 && task.endsWith("/ask"))
-      .map(({ task }) => task.split("/")[1])
-      .sort();
-  }
-  expect(await Promise.all(["near", "led", "far"].map(failuresIn))).toEqual([["moved", "own"], ["led"], ["middle"]]);
+  const { stdout } = await command("run p.dtsx --map-path 'C:\\Away=away' --quiet --no-checkpoint --json");
+  const { error, tasks = error.report.tasks } = JSON.parse(stdout);
+  const succeeded = tasks.filter(({ succeeded, task }) => succeeded > 0 && task.endsWith("/ask"));
+  // Both servers would take the saved password, so the others were not given it.
+  expect(succeeded.map(({ task }) => task.split("/")[1]).sort()).toEqual(["ask", "kept", "stays"]);
 });
 
 test("a saved FTP password does not follow a connection that is repointed", async () => {

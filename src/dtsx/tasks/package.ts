@@ -1,5 +1,6 @@
 import { Findings, Unmapped } from "../findings.js";
 import type { Project } from "../project.js";
+import type { Tables } from "../read/configuration-tables.js";
 import { configure, type Outside } from "../read/configurations.js";
 import { annotationsOf } from "../read/package.js";
 import type { Xml } from "../read/xml.js";
@@ -14,9 +15,9 @@ import { Task } from "./task.js";
 const SAVES_CHECKPOINTS =
   "A workflow always keeps a checkpoint, in its own format. Run it with --resume to go on from one.";
 
-export function convertPackage(project: Project, root: Xml, module: Module): Unit {
+export function convertPackage(project: Project, root: Xml, module: Module, tables: Tables): Unit {
   const findings = new Findings();
-  const { outside, unmapped } = configure(root, project, project.source, findings);
+  const { outside, unmapped } = configure(root, project, project.source, tables, findings);
   const unit = new Unit(project, root, module, project.parametersUnit.scope, findings);
   const { scope } = unit;
   const task = new Task(scope);
