@@ -82,8 +82,9 @@ function findShort(table: i32, start: i32, length: i32): i32 {
 }
 
 /**
- * Finds the records for a list of keys, each a start and an end. The two middle loops only touch the slots and then
- * the records. `found` needs room for a word and a batch of hashes after it. Nothing in them waits for a load, so the processor fetches many at once.
+ * Finds the records for a list of keys, each a start and an end. Two short loops only touch the slots and then the
+ * records. Nothing in them waits for a load, so the processor fetches many at once. `found` needs room for a word and a
+ * batch of hashes after it.
  */
 export function findRecords(table: i32, keys: i32, count: i32, found: i32): void {
   for (let done = 0; done < count; done += PROBES_AT_A_TIME) {
@@ -115,8 +116,10 @@ function findSome(table: i32, keys: i32, found: i32, foundEnd: i32, spare: i32):
     const home = slots + (hash & mask) * TABLE_SLOT_SIZE;
     const next = slots + ((hash + 1) & mask) * TABLE_SLOT_SIZE;
     const slot = select(home, next, load<i32>(home) === hash);
-    const record = select(load<i32>(slot, 4), 0, load<i32>(slot) === hash);
-    store<i32>(result, record);
+    store<i32>(result, select(load<i32>(slot, 4), 0, load<i32>(slot) === hash));
+  }
+  for (let result = found; result < foundEnd; result += 4) {
+    const record = load<i32>(result);
     touched ^= load<i32>(record) ^ load<i32>(record + (keyOffset >> 1)) ^ load<i32>(record + keyOffset, 24);
   }
   // A store keeps the loads from being optimised away.
