@@ -1,4 +1,4 @@
-import { byteAt, matching } from "./bytes";
+import { byteAt, firstMask, matching } from "./bytes";
 import {
   CELL_START,
   CR,
@@ -45,14 +45,23 @@ function isPlain(start: i32, end: i32): bool {
   return !v128.any_true(v128.and(inSpan, i8x16.le_s(least, i8x16.splat(i8(CR)))));
 }
 
+/** The first byte from `start` on that is not ASCII, or `end`. */
+function nextWide(start: i32, end: i32): i32 {
+  let at = start;
+  while (at < end && !v128.any_true(i8x16.shr_s(v128.load(at), 7))) at += 16;
+  return at < end ? min(at + ctz(i8x16.bitmask(v128.load(at))), end) : end;
+}
+
 /** The address `count` characters after `start`, which is past `end` if there are not that many. */
 function afterCharacters(start: i32, count: i32, end: i32): i32 {
   let at = start;
+  // A character is a byte and those that continue it, so each such byte that is passed is owed one more.
   for (let left = count; left > 0 && at <= end; ) {
-    const narrow = min(i32(ctz(load<u64>(at) & (EACH_BYTE << 7))) >> 3, left);
-    at += max(narrow, 1);
-    left -= max(narrow, 1);
-    while (narrow === 0 && byteAt(at) >> 6 === 2 && at < end) at++;
+    const step = min(left, 8);
+    const word = load<u64>(at, 1);
+    const continuing = word & ~(word << 1) & (EACH_BYTE << 7) & firstMask(min(step, max(end - at - 1, 0)));
+    at += step;
+    left += i32(popcnt(continuing)) - step;
   }
   return at;
 }
@@ -67,16 +76,21 @@ function afterPad(start: i32, end: i32, pads: u64): i32 {
   return min(at + (i32(ctz(other)) >> 3), end);
 }
 
-/** It takes 16 bytes a step without a branch, as the lengths of texts are hard to predict. */
+/** How many of the 16 bytes before `end` are pads with nothing but pads after them. */
+function padsBefore(end: i32, pads: u64): i32 {
+  const last = i32(clz(load<u64>(end - 16, 8) ^ pads)) >> 3;
+  return last + ((i32(clz(load<u64>(end - 16) ^ pads)) >> 3) & -(last >> 3));
+}
+
+/** The lengths of texts are hard to predict, so up to 32 bytes only the field's width decides a branch. */
 function beforePad(start: i32, end: i32, pads: u64): i32 {
-  let at = end;
-  let count = 16;
-  while (count === 16 && at > start) {
-    const last = i32(clz(load<u64>(at - 16, 8) ^ pads)) >> 3;
-    count = last + ((i32(clz(load<u64>(at - 16) ^ pads)) >> 3) & -(last >> 3));
-    at -= count;
+  let count = padsBefore(end, pads);
+  if (end - start > 16) {
+    count += padsBefore(end - 16, pads) & -(count >> 4);
+    for (let seen = 32; seen < end - start && count === seen; seen += 16) count += padsBefore(end - seen, pads);
   }
-  return max(at, start);
+  const kept = end - start - count;
+  return start + (kept & ~(kept >> 31));
 }
 
 function fillCell(cell: i32, start: i32, end: i32, startPad: i32, endPad: i32): void {
@@ -88,11 +102,16 @@ function fillCell(cell: i32, start: i32, end: i32, startPad: i32, endPad: i32): 
 /** Fills a row's cells from a line of any characters, and returns where its last field ends. */
 function fillByCharacters(row: i32, fields: i32, fieldsEnd: i32, start: i32, end: i32): i32 {
   let at = start;
+  let wide = nextWide(start, end);
   for (let field = fields; field < fieldsEnd && at <= end; field += FIXED_SIZE) {
     const endPad = load<i32>(field, FIXED_END_PAD);
     const width = load<i32>(field, FIXED_WIDTH);
-    const first = afterCharacters(at, load<i32>(field, FIXED_GAP), end);
-    at = width < 0 ? max(first, end) : afterCharacters(first, width, end);
+    const gap = load<i32>(field, FIXED_GAP);
+    // Most fields of such a line are plain even so.
+    const isPlainField = width >= 0 && at + gap + width <= wide;
+    const first = isPlainField ? at + gap : afterCharacters(at, gap, end);
+    at = isPlainField ? first + width : width < 0 ? max(first, end) : afterCharacters(first, width, end);
+    if (!isPlainField) wide = nextWide(at, end);
     fillCell(row + load<i32>(field, FIXED_CELL), first, min(at, end), load<i32>(field, FIXED_START_PAD), endPad);
   }
   return at;
