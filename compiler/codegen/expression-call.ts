@@ -7,7 +7,7 @@ import { type Code, code } from "./code.js";
 import { columnOf, type Row, type SpanCode } from "./row.js";
 import type { SegmentBuilder } from "./segment-builder.js";
 
-export interface ExpressionSite {
+interface ExpressionSite {
   readonly row: Row;
   readonly using: Code;
   readonly isCondition: boolean;

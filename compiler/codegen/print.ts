@@ -22,7 +22,7 @@ export interface LookAheadLoop {
   readonly after: Code;
 }
 
-export interface SegmentCode {
+interface SegmentCode {
   readonly functions: readonly Code[];
   readonly lookAheads: readonly LookAheadLoop[];
   readonly statements: readonly Statement[];

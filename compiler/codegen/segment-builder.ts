@@ -14,7 +14,7 @@ export const INDEX = fixedName("index", { isVariable: true });
 const TERMS_IN_A_SUM = 16;
 
 /** What a variable will probably hold, as an expression that a look-ahead loop can evaluate. */
-export interface Guess {
+interface Guess {
   readonly variable: Code;
   readonly value: Code;
 }

@@ -6,7 +6,7 @@ import { INDEX, type SegmentBuilder, termsOf } from "./segment-builder.js";
 
 const MOST_PARTS_AHEAD = 8;
 
-export interface TableProbe {
+interface TableProbe {
   readonly table: Code;
   readonly parts: readonly KeyPart[];
   /** The variable that gets the record, or 0. */

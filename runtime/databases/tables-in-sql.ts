@@ -4,7 +4,7 @@ import { Sql, type SqlPart } from "../../dsl/endpoints/sql.js";
 import { batchesOf } from "./script-batches.js";
 import { tokensOf } from "./transact/tokens.js";
 
-export interface TableUse {
+interface TableUse {
   /** Running it again would add more, where `changes` would come to the same. What `acts` cannot be seen through. */
   readonly does: "reads" | "adds" | "changes" | "empties" | "acts";
   readonly table: readonly string[];

@@ -4,9 +4,14 @@ import type { Heap } from "../memory/heap.js";
 import { positionOf, rowOf } from "../memory/record-header.js";
 import { earlier, type Failure } from "../plan/failure.js";
 import type { Channel, Plan, Stage } from "../plan/plan.js";
-import type { Resumption } from "./segment-runner.js";
 
-export interface Parcel<B = Block> {
+/** Where to go on with a row that was left half done. */
+export interface Resumption {
+  readonly record: Address;
+  readonly cursor: number;
+}
+
+interface Parcel<B = Block> {
   readonly block: B;
   /** How many stages have yet to read it. */
   readersLeft: number;

@@ -2,28 +2,13 @@ import { RowfuseError, RunError } from "../../dsl/errors.js";
 import { listed } from "../../dsl/wording.js";
 import { FileCommit, type PreparedFile } from "../commit/file-commit.js";
 import { hasCode } from "../commit/file-system.js";
-import type { Operator, OperatorServices, RowTask, Watcher } from "../operators/operator.js";
-import type { DestinationConnector, DestinationWriter, Participant, SourceConnector } from "../plan/connectors.js";
+import type { DestinationWriter, Participant } from "../plan/connectors.js";
 import { type Plan, type StepId, TALLIES } from "../plan/plan.js";
 import { BatchStore } from "../spill/batch-store.js";
+import type { Bindings } from "./bindings.js";
 import type { ExecutionContext } from "./context.js";
-import type { Closures, Program } from "./program.js";
 import { Stages } from "./stages.js";
 import { allInOrder, asStep, untilAborted } from "./step-errors.js";
-
-/** The live values that a plan names by step. */
-export interface Bindings extends Pick<Program, "usings" | "startTime" | "reusesCode"> {
-  readonly sources: ReadonlyMap<StepId, SourceConnector>;
-  readonly destinations: ReadonlyMap<StepId, DestinationConnector>;
-  readonly commands: ReadonlyMap<StepId, RowTask>;
-  readonly watchers?: ReadonlyMap<StepId, Watcher>;
-  /** Gives a stage another operator than its usual one. */
-  operatorFor?(stage: number, services: OperatorServices, usual: () => Operator): Operator;
-  readonly isDry?: boolean;
-  readonly closures: Closures;
-  /** Where relative paths start. */
-  readonly folder: string;
-}
 
 export interface RunSteps {
   /** What to do with the stages once they are ready, if not to run every phase here. */

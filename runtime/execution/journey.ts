@@ -21,7 +21,7 @@ export interface Ticket {
   admitNext(): void;
 }
 
-export interface JourneyHost {
+interface JourneyHost {
   readonly steps: readonly StepInfo[];
   /** False once the run is cancelled, or an earlier chunk has failed. */
   isWanted(): boolean;

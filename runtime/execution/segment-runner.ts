@@ -10,7 +10,7 @@ import { MOST_ROWS_IN_A_SLICE } from "../memory/look-ahead.js";
 import { nextCut, nextRecord } from "../memory/record-header.js";
 import { type Failure, RowFailed } from "../plan/failure.js";
 import type { SegmentStage } from "../plan/plan.js";
-import { type Cut, cutBeforeRow, cutWithinRow, WITHIN_ROW_ALLOWANCE } from "./chunk.js";
+import { type Cut, cutBeforeRow, cutWithinRow, type Resumption, WITHIN_ROW_ALLOWANCE } from "./chunk.js";
 import type { Closures, CodeCache, Program } from "./program.js";
 import { type SegmentState, segmentLibrary } from "./segment-library.js";
 
@@ -24,12 +24,6 @@ const TURN_LIMIT = 2 ** 19;
 
 /** Groups grow a page at a time, and a cut costs their thread its table, so they count for less than other output. */
 const WEIGHT_OF_GROUPS = 1 / 8;
-
-/** Where to go on with a row that was left half done. */
-export interface Resumption {
-  readonly record: Address;
-  readonly cursor: number;
-}
 
 export interface SegmentJob {
   readonly stage: number;

@@ -4,9 +4,9 @@ import type { Demand, Operator, OperatorServices } from "../operators/operator.j
 import type { Delivery, DestinationWriter } from "../plan/connectors.js";
 import type { Phase, Plan, StepId, StepInfo } from "../plan/plan.js";
 import { fromPortable } from "../values/portable.js";
+import type { Bindings } from "./bindings.js";
 import { type Chunk, channelUsesOf, passesOn } from "./chunk.js";
 import type { ExecutionContext } from "./context.js";
-import type { Bindings } from "./flow-run.js";
 import type { Station } from "./journey.js";
 import { type Attachments, operatorOf } from "./operators.js";
 import { type ChunkNumbering, type Filler, PhaseRun } from "./phase-run.js";

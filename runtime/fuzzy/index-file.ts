@@ -58,7 +58,7 @@ export async function saveIndex(index: FuzzyIndex, { fingerprint }: Origin, plac
     await file.write(piece).catch(fail);
 }
 
-export type Unusable = "missing" | "stale" | "damaged";
+type Unusable = "missing" | "stale" | "damaged";
 
 export async function loadIndex(
   origin: Origin,

@@ -22,7 +22,7 @@ const ACCOUNT = 2;
 export const ACCOUNT_SIZE = 8;
 
 /** What a thread needs to open the heap that the others have. */
-export interface SharedHeap {
+interface SharedHeap {
   readonly memory: WebAssembly.Memory;
   readonly kernels: WebAssembly.Module;
 }

@@ -1,6 +1,6 @@
 // What is left of a plan once its legs are done. It goes through the phases in order, as any run does, so the first
 // failure is the same whichever machine met it.
-import type { Bindings } from "../execution/flow-run.js";
+import type { Bindings } from "../execution/bindings.js";
 import type { Fillers, Pass, Stages } from "../execution/stages.js";
 import type { Replay } from "../plan/spread.js";
 import type { SpilledBlock } from "../spill/spill-file.js";

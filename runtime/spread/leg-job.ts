@@ -3,7 +3,7 @@
 import { type Diagnostic, diagnosticOf, RunError } from "../../dsl/errors.js";
 import type { Block } from "../batch/block.js";
 import { FileCommit } from "../commit/file-commit.js";
-import type { Bindings } from "../execution/flow-run.js";
+import type { Bindings } from "../execution/bindings.js";
 import { type Fillers, type Pass, Stages } from "../execution/stages.js";
 import { untilAborted } from "../execution/step-errors.js";
 import type { AggregateOperator } from "../operators/aggregate/aggregate.js";

@@ -10,7 +10,7 @@ const MILLISECONDS_IN: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 6
 /** A longer timer would fire at once. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-export interface Timing {
+interface Timing {
   readonly timeout: number | undefined;
   readonly retries: number;
   /** The wait before a retry, which counts from 0. */

@@ -1,6 +1,6 @@
 import type { Graph, Step } from "../../compiler/graph/graph.js";
 import { CompileError } from "../../dsl/errors.js";
-import type { Bindings } from "../../runtime/execution/flow-run.js";
+import type { Bindings } from "../../runtime/execution/bindings.js";
 import { blame } from "../../runtime/execution/step-errors.js";
 import { startTimeNow } from "../../runtime/expressions/clock.js";
 import type { RowTask } from "../../runtime/operators/operator.js";

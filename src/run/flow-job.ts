@@ -2,8 +2,9 @@
 import type { Compiled, Facts } from "../../compiler/compile.js";
 import type { Graph } from "../../compiler/graph/graph.js";
 import type { TableField } from "../../dsl/workflow/actions.js";
+import type { Bindings } from "../../runtime/execution/bindings.js";
 import type { ExecutionContext } from "../../runtime/execution/context.js";
-import { type Bindings, FlowRun, type RunSteps } from "../../runtime/execution/flow-run.js";
+import { FlowRun, type RunSteps } from "../../runtime/execution/flow-run.js";
 import type { Stages } from "../../runtime/execution/stages.js";
 import type { Watcher } from "../../runtime/operators/operator.js";
 import type { StepId } from "../../runtime/plan/plan.js";

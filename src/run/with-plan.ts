@@ -1,7 +1,7 @@
 import { compile, type Facts } from "../../compiler/compile.js";
 import { RowfuseError } from "../../dsl/errors.js";
+import type { Bindings } from "../../runtime/execution/bindings.js";
 import { ExecutionContext } from "../../runtime/execution/context.js";
-import type { Bindings } from "../../runtime/execution/flow-run.js";
 import { untilAborted } from "../../runtime/execution/step-errors.js";
 import { bind } from "./bind.js";
 import type { FlowJob, PlannedFlow } from "./flow-job.js";

@@ -6,7 +6,7 @@ import type { Facts } from "../../compiler/compile.js";
 import type { Graph } from "../../compiler/graph/graph.js";
 import type { TableField } from "../../dsl/workflow/actions.js";
 import type { InputFile } from "../../runtime/connectors/input-files.js";
-import type { Bindings } from "../../runtime/execution/flow-run.js";
+import type { Bindings } from "../../runtime/execution/bindings.js";
 import type { StepId } from "../../runtime/plan/plan.js";
 import type { SpreadPlan } from "../../runtime/plan/spread.js";
 import type { LegPart } from "../../runtime/spread/leg-job.js";

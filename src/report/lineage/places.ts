@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { Step } from "../../../compiler/graph/graph.js";
 import type { EndpointSpec } from "../../../dsl/endpoints/endpoint.js";
 import { isUrl } from "../../../runtime/connectors/input-files.js";
-import type { Bindings } from "../../../runtime/execution/flow-run.js";
+import type { Bindings } from "../../../runtime/execution/bindings.js";
 import { MASK, type Secrets } from "../../../runtime/values/secrets.js";
 import { isDevice, pathOfEndpoint, targetOf } from "../../../runtime/workflow/targets.js";
 import type { FlowJob } from "../../run/flow-job.js";

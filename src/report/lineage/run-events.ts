@@ -4,7 +4,7 @@ import type { Graph } from "../../../compiler/graph/graph.js";
 import { CancelledError } from "../../../dsl/errors.js";
 import { DataFlow } from "../../../dsl/flow/data-flow.js";
 import type { Task } from "../../../dsl/workflow/task.js";
-import type { Bindings } from "../../../runtime/execution/flow-run.js";
+import type { Bindings } from "../../../runtime/execution/bindings.js";
 import type { Secrets } from "../../../runtime/values/secrets.js";
 import type { Overseer } from "../../run/flow-job.js";
 import type { Oversight, Watching } from "../../run/watching.js";

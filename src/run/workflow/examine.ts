@@ -6,7 +6,7 @@ import { explainWorkflow } from "../../../compiler/workflow/explain-workflow.js"
 import { inTask } from "../../../compiler/workflow/outline.js";
 import { RowfuseError } from "../../../dsl/errors.js";
 import type { Task } from "../../../dsl/workflow/task.js";
-import type { Bindings } from "../../../runtime/execution/flow-run.js";
+import type { Bindings } from "../../../runtime/execution/bindings.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import { flagOf, type RunOptions, tuningOf } from "../options.js";
 import { findShadowedGlobals } from "../probe.js";

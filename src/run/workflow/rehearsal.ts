@@ -15,7 +15,7 @@ import { CompileError, type RowfuseError } from "../../../dsl/errors.js";
 import { Ref } from "../../../dsl/workflow/ref.js";
 import { settle, UNSETTLED } from "../../../runtime/databases/managed-connection.js";
 import { resolved } from "../../../runtime/databases/statement.js";
-import type { Bindings } from "../../../runtime/execution/flow-run.js";
+import type { Bindings } from "../../../runtime/execution/bindings.js";
 import { problemOf } from "../../../runtime/values/problem.js";
 import { countOf, maxErrorsOf, timingOf } from "../../../runtime/workflow/limits.js";
 import { prepareOperation } from "../../../runtime/workflow/operations/families.js";
