@@ -173,3 +173,11 @@ it("refuses the same on a retained connection", async () => {
   const script = sequence("tasks", [db.execute(sql`delete from orders where total > 9.5`)]);
   expect(await failureOf(run(script, { cwd }))).toMatchObject({ code: "inexact_sql", column: "total" });
 });
+
+it("says how to stay exact in SQL, where there is a way", async () => {
+  const { db } = sqliteWith(SHOP);
+  const matching = await failureOf(valuesOf(db, sql`select id v from orders where total = 10`));
+  expect(matching.message).toContain("quoted at the column's scale, as in '0.00'");
+  const storing = await failureOf(run(db.execute(sql`insert into notes select id, wide from orders`)));
+  expect(storing.message).toContain("if the other column is declared DECIMAL_TEXT(38,2)");
+});

@@ -23,7 +23,7 @@ export function inexact(subject: Subject, fault: keyof typeof EFFECTS, detail = 
     code: "inexact_sql",
     reason: `SQLite has ${what}, ${holds}, as text, and ${EFFECTS[fault]}.${detail}`,
     column: isColumn ? subject.name : undefined,
-    hint: hintFor(subject, fault),
+    hint: hintFor(subject, fault) + (isColumn && detail === "" ? exactWay(subject, fault) : ""),
   });
 }
 
@@ -48,4 +48,14 @@ function hintFor(subject: Subject, fault: keyof typeof EFFECTS): string {
   const rounding =
     fault === "compute" && type.kind === "decimal" ? `, and round(…, ${type.scale}) around the result` : "";
   return `If 15 digits are enough, write cast(${name} as real)${rounding}, here or in the view or trigger that uses it. ${inFlow}`;
+}
+
+/** What keeps every digit in SQL itself, where something does. */
+function exactWay({ type, native }: StoredColumn, fault: keyof typeof EFFECTS): string {
+  if (type.kind !== "decimal") return "";
+  if (fault === "convert") return ` It also stays exact if the other column is declared ${native}.`;
+  const zero = type.scale === 0 ? "0" : `0.${"0".repeat(type.scale)}`;
+  return fault === "equate"
+    ? ` A constant matches exactly if it is quoted at the column's scale, as in '${zero}'.`
+    : "";
 }
