@@ -38,6 +38,11 @@ test("a row that is cut inside a number, or goes on, is rejected", async () => {
   ]);
 });
 
+test("a row that decomposed accents have made too long says so", async () => {
+  const error = await failure("café   12note 1\n".normalize("NFD"), stock, { widths, widthsIn: "characters" });
+  expect(error).toMatchObject({ code: "long_row", hint: expect.stringContaining("Unicode NFC") });
+});
+
 test("widths that may count bytes are not guessed at", async () => {
   const columns = { city: t.string(), code: t.string() };
   for (const code of [2, 5, "rest"]) {

@@ -9,7 +9,12 @@ export function rowHint(
   { dialect, fieldCount }: FileLayout,
   columns: readonly string[],
 ): string | undefined {
-  if (code === "row_too_large" || code === "invalid_utf8" || dialect.kind === "fixed") return undefined;
+  if (code === "row_too_large" || code === "invalid_utf8") return undefined;
+  if (dialect.kind === "fixed") {
+    return row.normalize().length < row.length
+      ? "The row has accents that are saved apart from their letters, and each counts as a character. Convert the file to Unicode NFC."
+      : undefined;
+  }
   // Good enough for a hint: it takes no notice of delimiters inside quotes.
   const fields = row.replaceAll('"', "").split(dialect.delimiter);
   if (namesFound(fields, columns) === columns.length) {
