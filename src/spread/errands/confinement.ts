@@ -1,5 +1,6 @@
 // Why a script, a statement or an operation must be done by the process that submits the run, if it must.
 import { whyDependent } from "../../../compiler/spread/independence.js";
+import { setBySql } from "../../../compiler/workflow/assignments.js";
 import type { Outline } from "../../../compiler/workflow/outline.js";
 import type { ActionOf } from "../../../dsl/workflow/actions.js";
 import { Ref } from "../../../dsl/workflow/ref.js";
@@ -8,7 +9,7 @@ import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import { patchedMembers } from "../../run/probe-prototypes.js";
 import { shadowedNames } from "../../run/probe-scopes.js";
 import { holdsSecret, isLoginOnlyHere, readsSecret } from "../shipping.js";
-import { analysisOf, type ErrandPlan, settingsOfErrand, variablesSetBy } from "./errand-settings.js";
+import { analysisOf, type ErrandPlan, settingsOfErrand } from "./errand-settings.js";
 
 const SENSITIVE = "it reads or gives a sensitive value";
 
@@ -34,7 +35,7 @@ export function whyHereNow(plan: ErrandPlan, values: Resolver): string | undefin
   const { own, login } = settingsOfErrand(plan);
   const found = [
     ...(action.results ?? []).map((column) => new Ref({ kind: "result", owner: action, ...column })),
-    ...(action.kind === "execute" ? variablesSetBy(action).map((variable) => new Ref(variable)) : []),
+    ...setBySql(plan).map((variable) => new Ref(variable)),
   ];
   if (values.inputs.secrecy.hasSecretResults(plan) || readsSecret([own, found], values)) return SENSITIVE;
   if (holdsSecret(own, values) || (login !== undefined && isLoginOnlyHere(login, values))) return SENSITIVE;

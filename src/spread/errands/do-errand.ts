@@ -1,5 +1,6 @@
 // One attempt at a script, a statement or an operation, on a worker.
 import { dirname } from "node:path";
+import { setBySql } from "../../../compiler/workflow/assignments.js";
 import { diagnosticOf, RowfuseError, RunError } from "../../../dsl/errors.js";
 import type { Database } from "../../../runtime/databases/database.js";
 import { valueOfFetched } from "../../../runtime/databases/script-variables.js";
@@ -14,7 +15,7 @@ import type { Resolver } from "../../../runtime/workflow/values/resolver.js";
 import { Databases } from "../../run/databases.js";
 import { workerName } from "../job-errors.js";
 import type { Orders } from "../orders.js";
-import { type ErrandPlan, variablesSetBy } from "./errand-settings.js";
+import type { ErrandPlan } from "./errand-settings.js";
 import { differenceOf, landmarksOf } from "./landmarks.js";
 import type { Briefing, Ending, Letter } from "./letters.js";
 import { Outbox, Unanswered } from "./mailbox.js";
@@ -100,7 +101,7 @@ export class ErrandAttempt {
   }
 
   #runStatement(plan: TaskPlan<"execute">, database: Database): Promise<undefined> {
-    const variables = variablesSetBy(plan.action);
+    const variables = setBySql(plan);
     return runStatement(plan, this.#values, database, {
       signal: this.#signal,
       commitId: this.#briefing.commitId,

@@ -1,9 +1,8 @@
 // What a script, a statement or an operation was given, sorted by what may travel.
 import { analyzeCallback, type CallbackAnalysis } from "../../../compiler/callbacks/analyze-callback.js";
 import { sourcesIn } from "../../../compiler/workflow/settings.js";
-import { outputVariablesOf } from "../../../dsl/endpoints/sql.js";
 import type { ActionOf } from "../../../dsl/workflow/actions.js";
-import type { DeclaredVariable, RefSource } from "../../../dsl/workflow/ref.js";
+import type { RefSource } from "../../../dsl/workflow/ref.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 
 export type ErrandPlan = TaskPlan<"script" | "execute" | "operation">;
@@ -27,12 +26,6 @@ export function settingsOfErrand({ action }: ErrandPlan): { readonly own: object
 
 /** Both sides list its Refs in this order, and name them by their places. */
 export const refsOfErrand = (plan: ErrandPlan): RefSource[] => [...sourcesIn(settingsOfErrand(plan))];
-
-/** Likewise the variables that a statement sets. */
-export const variablesSetBy = ({ sets = [], statement }: ActionOf<"execute">): DeclaredVariable[] => [
-  ...sets.map(({ variable }) => variable),
-  ...outputVariablesOf(statement),
-];
 
 export const analysisOf = ({ run }: ActionOf<"script">): CallbackAnalysis =>
   analyzeCallback(Function.prototype.toString.call(run), { schema: [], usingNames: undefined, allowAsync: true });

@@ -2,9 +2,9 @@
 // the first that asks to.
 import { unlink } from "node:fs/promises";
 import { join } from "node:path";
+import { setBySql } from "../../../compiler/workflow/assignments.js";
 import { sourcesIn } from "../../../compiler/workflow/settings.js";
 import { RunError } from "../../../dsl/errors.js";
-import type { ActionOf } from "../../../dsl/workflow/actions.js";
 import type { Connection } from "../../../runtime/databases/connection.js";
 import { hasCommitted } from "../../../runtime/databases/ledger.js";
 import { fromPortable } from "../../../runtime/values/portable.js";
@@ -17,7 +17,7 @@ import { fingerprintOfErrand } from "../fingerprint.js";
 import { removedJob } from "../job-errors.js";
 import { type Orders, writeShared } from "../orders.js";
 import { placesIn, valuesOf } from "../shipping.js";
-import { type ErrandPlan, refsOfErrand, settingsOfErrand, variablesSetBy } from "./errand-settings.js";
+import { type ErrandPlan, refsOfErrand, settingsOfErrand } from "./errand-settings.js";
 import { landmarksOf } from "./landmarks.js";
 import type { Ending, Letter } from "./letters.js";
 import { Inbox } from "./mailbox.js";
@@ -145,7 +145,7 @@ class Attempts {
     if (letter.kind === "claim") await context.claim(letter.name);
     if (letter.kind === "willWrite") await context.willWrite(letter.file, letter.exists);
     if (letter.kind !== "accept") return;
-    const variables = variablesSetBy(plan.action as ActionOf<"execute">);
+    const variables = setBySql(plan);
     const fetched = letter.fetched.map((value) => ({ ...value, variable: variables[value.variable] }));
     await statement?.accept({ rows: fromPortable(letter.rows) as Row[], fetched }, letter.mark);
     this.#accepted = letter;
