@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { chmodSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
@@ -140,13 +141,25 @@ describe.runIf(process.platform === "linux")("the whole tree is ended", () => {
     expect(isAlive(read("pid").trim())).toBe(false);
   });
 
-  test("when rowfuse is killed", async () => {
-    const task = `runProcess("sh", ["-c", ${JSON.stringify(`${sleeper()} & ${sleeper()}`)}])`;
+  test.each([
+    ["as the program starts", `echo $$ >> pids; kill -KILL $0; ${sleeper()}`, 1],
+    ["later", `${sleeper()} & ${sleeper()} & until [ $(wc -l < pids) = 2 ]; do sleep 0.02; done; kill -KILL $0`, 2],
+  ])("when rowfuse is killed %s", async (_, script, count) => {
+    const task = `runProcess("sh", ["-c", ${JSON.stringify(script)}, process.pid])`;
     const folder = folderWith({ pids: "", "job.js": `import { runProcess } from "rowfuse"; export default ${task};` });
-    const { child } = start(folder.cwd, 'exec "$ROWFUSE" run job.js');
-    const pids = await started(folder, 2);
-    child.kill("SIGKILL");
+    await once(start(folder.cwd, 'exec "$ROWFUSE" run job.js').child, "exit");
+    const pids = folder.read("pids").trim().split("\n").slice(0, count);
+    expect(pids.filter(Number)).toHaveLength(count);
     await expect.poll(() => pids.filter(isAlive), { timeout: 30_000 }).toEqual([]);
+  });
+
+  test("when its watcher is killed", async () => {
+    const { cwd, read } = folderWith();
+    // The program's stdin is closed only once rowfuse has heard that it started.
+    const task = sh("cat; sleep 60 & echo $! > pid; kill -KILL $PPID; wait", { stdin: "" });
+    const failure = await failureOf(task, { cwd });
+    expect(failure).toMatchObject({ code: "process_failed", reason: expect.stringContaining("that watched it") });
+    expect(isAlive(read("pid").trim())).toBe(false);
   });
 });
 

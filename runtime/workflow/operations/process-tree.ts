@@ -1,39 +1,13 @@
 // Ends a program together with all that it started. Except on Windows, the program leads a session of its own.
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 
 export const HAS_GROUPS = process.platform !== "win32";
-const GRACE_MILLISECONDS = 3000;
-const POLL_MILLISECONDS = 25;
+export const GRACE_MILLISECONDS = 3000;
+export const POLL_MILLISECONDS = 25;
 
-/** Its input ends when the process that started it does, however that comes about. */
-const WATCHER = `
-  const send = (signal) => { try { process.kill(-process.argv[1], signal); } catch { process.exit(); } };
-  process.stdin.resume().on("close", () => {
-    send("SIGTERM");
-    setInterval(send, ${POLL_MILLISECONDS}, 0);
-    setTimeout(() => { send("SIGKILL"); process.exit(); }, ${GRACE_MILLISECONDS});
-  });`;
-
-/** Sees to it that a killed run leaves no program working beside the run that resumes it. Gives a way to call it off. */
-export function endWithThisProcess({ pid }: ChildProcess): () => Promise<unknown> {
-  // On Windows, Node does this itself.
-  if (!HAS_GROUPS) return async () => {};
-  const watcher = spawn(process.execPath, ["-e", WATCHER, String(pid)], {
-    env: { ...process.env, NODE_OPTIONS: undefined },
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-  });
-  const ended = new Promise((resolve) => watcher.on("close", resolve).on("error", resolve));
-  return () => {
-    if (watcher.pid !== undefined) watcher.kill("SIGKILL");
-    return ended;
-  };
-}
-
-export async function endTree(child: ChildProcess): Promise<void> {
-  const pid = child.pid as number;
+export async function endTree(pid: number): Promise<void> {
   if (!HAS_GROUPS) return new Promise((done) => execFile("taskkill", ["/pid", `${pid}`, "/t", "/f"], () => done()));
   const sessions = new Set([pid]);
   const living = () => (process.platform === "linux" ? groupsIn(sessions) : [pid]);
