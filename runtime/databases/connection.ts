@@ -3,7 +3,18 @@ import { RowfuseError, RunError } from "../../dsl/errors.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
 import { Problem } from "../values/problem.js";
 import { Secrets } from "../values/secrets.js";
-import type { Batches, BulkTarget, Cell, Dialect, Driver, Fault, Outputs, RowSink, Session } from "./dialect.js";
+import type {
+  Batches,
+  BulkTarget,
+  Cell,
+  Dialect,
+  Driver,
+  Fault,
+  Outputs,
+  RowSink,
+  Session,
+  SqlRunner,
+} from "./dialect.js";
 import { bound, render } from "./statement.js";
 
 const REDIRECT_HINT = 'To find such rows and go on with the others, set onError: "redirect".';
@@ -21,7 +32,7 @@ export class RowRefused extends RunError {
 }
 
 /** A session that takes `Sql`, and throws rowfuse's errors. Those never keep the driver's, which may hold a secret. */
-export class Connection {
+export class Connection implements SqlRunner {
   readonly dialect: Dialect;
   /** The temporary tables that loads have made. */
   readonly stagingTables: Sql[] = [];

@@ -8,7 +8,7 @@ import { Transaction } from "./transaction.js";
 /** One database in one task: its pool of connections, and the transaction that all its loads share. */
 export class Database {
   readonly dialect: Dialect;
-  readonly transaction = new Transaction(this);
+  readonly transaction: Transaction = new Transaction(this);
   /** What the flow does with it, besides loading. A call is a source that may do more than read. */
   readonly uses = new Set<"read" | "call" | "command" | "script">();
   /** The tables that the flow loads, in the order that it lists them. */

@@ -5,7 +5,6 @@ import type { ScalarRows } from "../plan/connectors.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
 import type { Scalar } from "../values/codec.js";
 import type { Problem } from "../values/problem.js";
-import type { Connection } from "./connection.js";
 
 /** A value as a driver reads it. Decimals, dates and times are their text. */
 export type Cell = string | number | bigint | boolean | Uint8Array | Problem | null;
@@ -158,10 +157,19 @@ export interface Staging {
   allowIdentity?(table: Sql, isOn: boolean): Sql;
 }
 
+/** What a dialect may ask of a connection. */
+export interface SqlRunner {
+  readonly dialect: Dialect;
+  run(statement: Sql): Promise<unknown>;
+  rows(statement: Sql): Promise<(readonly Cell[])[]>;
+  columnsOf(emptyQuery: Sql): Promise<readonly DatabaseColumn[]>;
+  keys(kind: "primary" | "referring", table: readonly string[]): Promise<(readonly Cell[])[]>;
+}
+
 export interface Savepoint {
-  set(connection: Connection): Promise<unknown>;
-  rollBack(connection: Connection): Promise<unknown>;
-  release?(connection: Connection): Promise<unknown>;
+  set(connection: SqlRunner): Promise<unknown>;
+  rollBack(connection: SqlRunner): Promise<unknown>;
+  release?(connection: SqlRunner): Promise<unknown>;
 }
 
 export interface Dialect {
@@ -192,9 +200,9 @@ export interface Dialect {
   selectExactly?(name: Sql, column: DatabaseColumn): Sql | undefined;
   /** Where a column's values of some type would not compare in that type's order: what does, though it may tie more. */
   inOrder?(value: Sql, type: ValueType): Sql | undefined;
-  findTable(connection: Connection, name: readonly string[]): Promise<Table | undefined>;
-  statistics(connection: Connection, table: Table): Promise<Statistics>;
-  referrers(connection: Connection, table: Table): Promise<Referrer[]>;
+  findTable(connection: SqlRunner, name: readonly string[]): Promise<Table | undefined>;
+  statistics(connection: SqlRunner, table: Table): Promise<Statistics>;
+  referrers(connection: SqlRunner, table: Table): Promise<Referrer[]>;
 
   /** Without it, rows are upserted and deleted one by one. */
   readonly staging?: Staging;
@@ -202,9 +210,9 @@ export interface Dialect {
   /** Which of the checks can be turned off for a load. */
   readonly canSkip: readonly ("checkConstraints" | "fireTriggers")[];
   /** Readies a table for a load, within its transaction. What it returns is called after the load. */
-  beforeLoad?(connection: Connection, table: Table, load: LoadIntent): Promise<() => Promise<void>>;
+  beforeLoad?(connection: SqlRunner, table: Table, load: LoadIntent): Promise<() => Promise<void>>;
   /** Called once all loads have succeeded, for what a rollback would not undo. */
-  beforeCommit?(connection: Connection, table: Table, filled: readonly DatabaseColumn[]): Promise<void>;
+  beforeCommit?(connection: SqlRunner, table: Table, filled: readonly DatabaseColumn[]): Promise<void>;
   /** Has the constraints that wait for the commit checked now and from now on, or wait again. */
   defer?(isDeferred: boolean): Sql;
   /** Its commit can fail for more than a lost connection, so it goes before others'. */

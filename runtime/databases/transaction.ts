@@ -2,7 +2,18 @@ import { sql } from "../../dsl/endpoints/sql.js";
 import { RunError } from "../../dsl/errors.js";
 import { listed } from "../../dsl/wording.js";
 import type { Connection } from "./connection.js";
-import type { Database } from "./database.js";
+import type { Dialect } from "./dialect.js";
+
+/** What a transaction needs of its database. */
+interface Host {
+  readonly dialect: Dialect;
+  readonly name: string;
+  /** The container's transaction that it is a part of. */
+  readonly shared: Transaction | undefined;
+  readonly isRetained: boolean;
+  readonly hasRivals: boolean;
+  acquire(mayCreate: boolean): Promise<Connection>;
+}
 
 /** One destination's part in a transaction. */
 export interface Load {
@@ -26,13 +37,13 @@ export class Transaction {
   readonly postponed: (() => Promise<unknown>)[] = [];
   /** Whether a source saves its state in it. */
   holdsState = false;
-  readonly #database: Database;
+  readonly #database: Host;
   #beginning: Promise<Connection> | undefined;
   #connection: Connection | undefined;
   #lastUse: Promise<unknown> = Promise.resolve();
   #committing: Promise<void> | undefined;
 
-  constructor(database: Database) {
+  constructor(database: Host) {
     this.#database = database;
   }
 

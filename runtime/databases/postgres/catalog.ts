@@ -1,8 +1,7 @@
 import { type Sql, sql } from "../../../dsl/endpoints/sql.js";
 import { RunError } from "../../../dsl/errors.js";
 import type { DatabaseColumn } from "../../plan/database-column.js";
-import type { Connection } from "../connection.js";
-import type { LoadIntent, Referrer, Statistics, Table } from "../dialect.js";
+import type { LoadIntent, Referrer, SqlRunner, Statistics, Table } from "../dialect.js";
 import { indexesOf, referrersOf } from "../standard-sql.js";
 import { doubleQuoted, nameOfTable } from "../statement.js";
 import { columnOf } from "./types.js";
@@ -10,7 +9,7 @@ import { columnOf } from "./types.js";
 const quoted = (name: readonly string[]) => name.map(doubleQuoted).join(".");
 export const oidOf = (name: readonly string[]): Sql => sql`to_regclass(${quoted(name)})`;
 
-export async function findTable(connection: Connection, name: readonly string[]): Promise<Table | undefined> {
+export async function findTable(connection: SqlRunner, name: readonly string[]): Promise<Table | undefined> {
   // A domain is read as the type that it is over, however many domains lie between.
   const rows = await connection.rows(sql`
     with recursive typed (attnum, type, modifier, is_domain) as (
@@ -57,7 +56,7 @@ export async function findTable(connection: Connection, name: readonly string[])
   return { name, columns };
 }
 
-export async function statistics(connection: Connection, { name }: Table): Promise<Statistics> {
+export async function statistics(connection: SqlRunner, { name }: Table): Promise<Statistics> {
   // The planner's estimate also covers views, partitions, and tables that were never analysed.
   const [[plan]] = await connection.rows(sql`explain (format json) select from ${nameOfTable(name)}`);
   const keys = await connection.rows(sql`
@@ -70,7 +69,7 @@ export async function statistics(connection: Connection, { name }: Table): Promi
   return { rows: JSON.parse(plan as string)[0].Plan["Plan Rows"], indexes: indexesOf(keys) };
 }
 
-export async function referrers(connection: Connection, { name }: Table): Promise<Referrer[]> {
+export async function referrers(connection: SqlRunner, { name }: Table): Promise<Referrer[]> {
   const rows = await connection.rows(sql`
     select nspname, relname, conrelid = confrelid, confdeltype in ('c', 'n', 'd')
     from pg_constraint join pg_class c on c.oid = conrelid join pg_namespace n on n.oid = relnamespace
@@ -78,7 +77,7 @@ export async function referrers(connection: Connection, { name }: Table): Promis
   return referrersOf(rows);
 }
 
-export async function beforeLoad(connection: Connection, { name }: Table, { filled, fireTriggers }: LoadIntent) {
+export async function beforeLoad(connection: SqlRunner, { name }: Table, { filled, fireTriggers }: LoadIntent) {
   if (filled.some(({ native }) => native === "money")) await readMoneyPlainly(connection);
   const triggers = fireTriggers
     ? []
@@ -96,12 +95,12 @@ export async function beforeLoad(connection: Connection, { name }: Table, { fill
   return () => switchAll(true);
 }
 
-export async function beforeCommit(connection: Connection, { name }: Table, filled: readonly DatabaseColumn[]) {
+export async function beforeCommit(connection: SqlRunner, { name }: Table, filled: readonly DatabaseColumn[]) {
   for (const column of filled) if (column.identity !== undefined) await moveSequencePast(connection, name, column.name);
 }
 
 /** In some locales the point in "1.13" separates thousands. */
-async function readMoneyPlainly(connection: Connection): Promise<void> {
+async function readMoneyPlainly(connection: SqlRunner): Promise<void> {
   const [[scale]] = await connection.rows(sql`select scale(0::money::numeric)`);
   if (scale !== 2) {
     const reason = `The server's money type has ${scale} fraction digits, and rowfuse loads only one that has 2.`;
@@ -111,7 +110,7 @@ async function readMoneyPlainly(connection: Connection): Promise<void> {
 }
 
 /** Otherwise the next row that the database numbers itself would collide with a loaded one. */
-function moveSequencePast(connection: Connection, name: readonly string[], column: string): Promise<unknown> {
+function moveSequencePast(connection: SqlRunner, name: readonly string[], column: string): Promise<unknown> {
   return connection.run(sql`
     select setval(seqrelid, (select max(${sql.identifier(column)})::bigint from ${nameOfTable(name)}))
     from pg_sequence

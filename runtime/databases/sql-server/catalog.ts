@@ -1,7 +1,6 @@
 import { type Sql, sql } from "../../../dsl/endpoints/sql.js";
 import type { DatabaseColumn } from "../../plan/database-column.js";
-import type { Connection } from "../connection.js";
-import type { Referrer, Statistics, Table } from "../dialect.js";
+import type { Referrer, SqlRunner, Statistics, Table } from "../dialect.js";
 import { indexesOf, referrersOf } from "../standard-sql.js";
 import { nameOfTable } from "../statement.js";
 import { bracketed } from "../table-name.js";
@@ -13,7 +12,7 @@ const idOf = (name: readonly string[]): Sql => sql`object_id(${name.map(brackete
 const catalogOf = (name: readonly string[]): Sql =>
   name.length === 3 ? sql`${sql.identifier(name[0])}.sys` : sql`sys`;
 
-export async function findTable(connection: Connection, name: readonly string[]): Promise<Table | undefined> {
+export async function findTable(connection: SqlRunner, name: readonly string[]): Promise<Table | undefined> {
   const sys = catalogOf(name);
   const [[id]] = await connection.rows(sql`select ${idOf(name)}`);
   // A name of four parts is on a linked server, which has no id here.
@@ -55,7 +54,7 @@ function stagingOf({ native, type, limits }: DatabaseColumn): Pick<DatabaseColum
   return isLong ? { stagedAs: "nvarchar(max)", refusesBulk: true } : {};
 }
 
-export async function referrers(connection: Connection, { name }: Table): Promise<Referrer[]> {
+export async function referrers(connection: SqlRunner, { name }: Table): Promise<Referrer[]> {
   const sys = catalogOf(name);
   const rows = await connection.rows(sql`
     select s.name, t.name, case when k.parent_object_id = k.referenced_object_id then 1 else 0 end, k.delete_referential_action
@@ -66,7 +65,7 @@ export async function referrers(connection: Connection, { name }: Table): Promis
   return referrersOf(rows).map((referrer) => ({ ...referrer, name: [...name.slice(0, -2), ...referrer.name] }));
 }
 
-export async function statistics(connection: Connection, { name }: Table): Promise<Statistics> {
+export async function statistics(connection: SqlRunner, { name }: Table): Promise<Statistics> {
   const sys = catalogOf(name);
   const [[rows]] = await connection.rows(sql`
     select sum(p.rows) from ${sys}.partitions as p where p.object_id = ${idOf(name)} and p.index_id < 2`);

@@ -1,7 +1,6 @@
 import { sql } from "../../../dsl/endpoints/sql.js";
 import type { DatabaseColumn } from "../../plan/database-column.js";
-import type { Connection } from "../connection.js";
-import type { LoadIntent, Referrer, Statistics, Table } from "../dialect.js";
+import type { LoadIntent, Referrer, SqlRunner, Statistics, Table } from "../dialect.js";
 import { indexesOf, referrersOf } from "../standard-sql.js";
 import { nameOfTable } from "../statement.js";
 import { refuseOtherSpellings } from "./key-spelling.js";
@@ -14,7 +13,7 @@ const LEAST_ROW_BYTES = 8;
 const triggersOn = (name: readonly string[]) =>
   sql`select name, sql from sqlite_master where type = 'trigger' and tbl_name = ${name.at(-1) as string} collate nocase`;
 
-export async function findTable(connection: Connection, name: readonly string[]): Promise<Table | undefined> {
+export async function findTable(connection: SqlRunner, name: readonly string[]): Promise<Table | undefined> {
   const [table, schema = null] = name.toReversed();
   const rows = await connection.rows(sql`
     select name, type, "notnull", dflt_value, hidden, pk = 1 and upper(type) = 'INTEGER' and max(pk) over () = 1,
@@ -47,7 +46,7 @@ function asExpression(fallback: string): string {
 }
 
 /** No pragma says, but a union compares as its first column does. A collation of the application's own is an error. */
-async function collationOf(connection: Connection, table: readonly string[], { name }: DatabaseColumn) {
+async function collationOf(connection: SqlRunner, table: readonly string[], { name }: DatabaseColumn) {
   const none = sql`select ${sql.identifier(name)} from ${nameOfTable(table)} where 0`;
   const counts = ["A", "a "].map(
     (other) => sql`(select count(*) from (${none} union select 'a' union select ${other}))`,
@@ -56,7 +55,7 @@ async function collationOf(connection: Connection, table: readonly string[], { n
   return byCase === 1n ? "nocase" : bySpace === 1n ? "rtrim" : undefined;
 }
 
-export async function referrers(connection: Connection, { name }: Table): Promise<Referrer[]> {
+export async function referrers(connection: SqlRunner, { name }: Table): Promise<Referrer[]> {
   const table = name.at(-1) as string;
   const rows = await connection.rows(sql`
     select null, own.name, own.name = ${table} collate nocase, on_delete in ('CASCADE', 'SET NULL', 'SET DEFAULT')
@@ -65,7 +64,7 @@ export async function referrers(connection: Connection, { name }: Table): Promis
   return referrersOf(rows);
 }
 
-export async function statistics(connection: Connection, { name, columns }: Table): Promise<Statistics> {
+export async function statistics(connection: SqlRunner, { name, columns }: Table): Promise<Statistics> {
   const keys = await connection.rows(sql`
     select list.name, origin = 'pk', "unique", key.name
     from pragma_index_list(${name.at(-1) as string}) as list, pragma_index_info(list.name) as key
@@ -74,7 +73,7 @@ export async function statistics(connection: Connection, { name, columns }: Tabl
   return { rows: await estimateRows(connection, name), indexes: indexesOf([...keys, ...rowId]) };
 }
 
-async function estimateRows(connection: Connection, name: readonly string[]): Promise<number> {
+async function estimateRows(connection: SqlRunner, name: readonly string[]): Promise<number> {
   const table = nameOfTable(name);
   const [[counted]] = await connection.rows(
     sql`select count(*) from (select 1 from ${table} limit ${MOST_ROWS_COUNTED})`,
@@ -90,7 +89,7 @@ async function estimateRows(connection: Connection, name: readonly string[]): Pr
 
 /** SQLite cannot turn a trigger off, but no other connection sees it dropped and made again within the transaction. */
 export async function beforeLoad(
-  connection: Connection,
+  connection: SqlRunner,
   { name }: Table,
   { checkConstraints, fireTriggers, keys }: LoadIntent,
 ) {

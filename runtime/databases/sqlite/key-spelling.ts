@@ -4,7 +4,7 @@ import { type Sql, sql } from "../../../dsl/endpoints/sql.js";
 import { RunError } from "../../../dsl/errors.js";
 import type { DatabaseColumn } from "../../plan/database-column.js";
 import { showValue } from "../../values/problem.js";
-import type { Connection } from "../connection.js";
+import type { SqlRunner } from "../dialect.js";
 import { doubleQuoted, nameOfTable } from "../statement.js";
 
 const clock = (start: string, end: string) => (key: Sql) =>
@@ -27,7 +27,7 @@ export function decimalSpelling(quotedName: string, scale: number): string {
 }
 
 export async function refuseOtherSpellings(
-  connection: Connection,
+  connection: SqlRunner,
   table: readonly string[],
   column: DatabaseColumn,
 ): Promise<void> {
