@@ -1,12 +1,9 @@
-import type { Action } from "../../dsl/workflow/actions.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import type { GraphOptions } from "../graph/build-graph.js";
-import type { Graph } from "../graph/graph.js";
 import { checkLoops } from "./check-loops.js";
 import { checkOrder } from "./check-order.js";
 import { checkReads } from "./check-reads.js";
 import { checkSharing } from "./check-sharing.js";
-import { Outline } from "./outline.js";
 import { planTasks } from "./plan-tasks.js";
 import { findRenewed } from "./renewed-memories.js";
 import { findSecrets } from "./secrecy.js";
@@ -15,14 +12,12 @@ export type CompiledWorkflow = ReturnType<typeof compileWorkflow>;
 
 /** Checks all that follows from a workflow's text alone. Its data flows are compiled when their tasks start. */
 export function compileWorkflow(task: Task, options?: GraphOptions) {
-  const graphs = new Map<Action, Graph>();
-  const root = planTasks(task, graphs, options);
-  const outline = new Outline(root, graphs);
+  const outline = planTasks(task, options);
   const parameters = checkReads(outline);
   checkSharing(outline);
   const order = checkOrder(outline);
   return {
-    root,
+    root: outline.root,
     outline,
     parameters,
     order,

@@ -14,11 +14,13 @@ export interface Level {
 }
 
 export class Outline {
+  readonly root: TaskPlan;
   readonly plans: readonly TaskPlan[];
   readonly graphs: Graphs;
   readonly #levels = new Map<TaskPlan, Level>();
 
   constructor(root: TaskPlan, graphs: Graphs) {
+    this.root = root;
     this.plans = [...plansIn(root)];
     this.graphs = graphs;
     for (const outer of this.plans) {

@@ -1,19 +1,18 @@
 // Gives each task its name and place, checks its data flow, and links it to those that it waits for.
 import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
-import type { Action } from "../../dsl/workflow/actions.js";
+import type { Action, TaskNode } from "../../dsl/workflow/actions.js";
 import type { Constraint } from "../../dsl/workflow/controls.js";
-import type { Task } from "../../dsl/workflow/task.js";
 import { isInMemory } from "../../runtime/workflow/memories.js";
 import type { TaskPlan } from "../../runtime/workflow/plan.js";
 import { buildGraph, type GraphOptions } from "../graph/build-graph.js";
 import type { Graph } from "../graph/graph.js";
-import { inTask, refuse } from "./outline.js";
+import { inTask, Outline, refuse } from "./outline.js";
 
 type Draft = TaskPlan & { after: Constraint<TaskPlan>[][] };
 
-/** @param graphs Takes each data flow's steps. */
-export function planTasks(root: Task, graphs: Map<Action, Graph>, options?: GraphOptions): TaskPlan {
-  function planOf({ action, controls }: Task, name: string, path: string): Draft {
+export function planTasks(root: TaskNode, options?: GraphOptions): Outline {
+  const graphs = new Map<Action, Graph>();
+  function planOf({ action, controls }: TaskNode, name: string, path: string): Draft {
     if (action.kind === "dataFlow" && !graphs.has(action)) {
       graphs.set(
         action,
@@ -21,7 +20,7 @@ export function planTasks(root: Task, graphs: Map<Action, Graph>, options?: Grap
       );
     }
     const inner = "tasks" in action ? action.tasks : "body" in action ? [action.body] : [];
-    const planned = (tasks: readonly Task[], names: readonly string[]) =>
+    const planned = (tasks: readonly TaskNode[], names: readonly string[]) =>
       uniqueNames(names).map((name, index) => planOf(tasks[index], name, `${path}/${name}`));
     const tasks = planned(
       inner,
@@ -47,7 +46,7 @@ export function planTasks(root: Task, graphs: Map<Action, Graph>, options?: Grap
   }
   const plan = planOf(root, root.name, root.name);
   link([plan], [root], false);
-  return plan;
+  return new Outline(plan, graphs);
 }
 
 /** A repeated name gets a number. */
@@ -100,8 +99,8 @@ function usesOf(
   };
 }
 
-function link(plans: readonly Draft[], tasks: readonly Task[], isSequence: boolean): void {
-  function find(waiting: Draft, earlier: Task): Draft {
+function link(plans: readonly Draft[], tasks: readonly TaskNode[], isSequence: boolean): void {
+  function find(waiting: Draft, earlier: TaskNode): Draft {
     const same = plans.filter((_, index) => tasks[index] === earlier);
     const [found, rival] = same.length > 0 ? same : plans.filter(({ action }) => action === earlier.action);
     const subject = `It waits for ${JSON.stringify(earlier.name)}, which`;

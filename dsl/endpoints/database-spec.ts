@@ -2,7 +2,7 @@ import type { Columns } from "../columns/columns.js";
 import type { Setting } from "../workflow/ref.js";
 import type { ManagedSettings, SqlServerOptions, TableName, TableOptions } from "./database-options.js";
 import type { DimensionLoadOptions } from "./dimension-options.js";
-import type { Sql } from "./sql.js";
+import type { Sql } from "./sql-parts.js";
 
 export type DialectName = "sqlServer" | "postgres" | "sqlite" | "odbc";
 

@@ -1,6 +1,5 @@
 import type { Columns } from "../columns/columns.js";
 import { DeclaredType } from "../columns/declared-type.js";
-import type { GivenOptions, Link } from "../steps/nodes.js";
 import type { Setting } from "../workflow/ref.js";
 import type { ArqueroSpec } from "./arquero-spec.js";
 import type { QuerySpec, TableSpec } from "./database-spec.js";
@@ -50,9 +49,6 @@ export interface CacheSpec {
   readonly path: Setting<string> | undefined;
   readonly memory: { pieces?: readonly Uint8Array[]; isReserved?: boolean };
   readonly columns: Columns;
-  /** The options of the step that indexes it, and that step once a lookup has asked for it. */
-  readonly key: GivenOptions;
-  readonly table: { link?: Link };
 }
 
 export type EndpointSpec =

@@ -1,4 +1,5 @@
 import type { CallSite } from "../call-site.js";
+import { StoredCache } from "../endpoints/cache.js";
 import type { Endpoint } from "../endpoints/endpoint.js";
 import { placeholders, Sql } from "../endpoints/sql.js";
 import { CompileError } from "../errors.js";
@@ -14,10 +15,10 @@ export function referenceTo(endpoint: Endpoint, options: GivenOptions | undefine
   });
   refuseIncremental(endpoint, site);
   if ("database" in spec) return sourceOf(useOf(options ?? {}, site));
-  if (spec.kind !== "cache") return sourceOf({ needsOrder: false, isShared: true });
+  if (!(endpoint instanceof StoredCache)) return sourceOf({ needsOrder: false, isShared: true });
   // All lookups in one stored cache share one table.
-  spec.table.link ??= { node: stepNode("cache", {}, [sourceOf()], spec.key, {}, site), port: "main" };
-  return spec.table.link;
+  endpoint.table ??= { node: stepNode("cache", {}, [sourceOf()], endpoint.key, {}, site), port: "main" };
+  return endpoint.table;
 }
 
 export function refuseIncremental({ spec }: Endpoint, site: CallSite): void {

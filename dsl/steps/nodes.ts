@@ -3,7 +3,7 @@ import type { Columns, Named } from "../columns/columns.js";
 import type { DeclaredType } from "../columns/declared-type.js";
 import type { DatabaseSpec } from "../endpoints/database-spec.js";
 import type { Endpoint, EndpointSpec } from "../endpoints/endpoint.js";
-import type { Sql } from "../endpoints/sql.js";
+import type { Sql } from "../endpoints/sql-parts.js";
 import type { Aggregation } from "./aggregate.js";
 import type { Expression } from "./expression.js";
 

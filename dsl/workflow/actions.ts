@@ -4,11 +4,18 @@ import type { Column, Schema } from "../columns/column-type.js";
 import type { DatabaseSpec, TableSpec } from "../endpoints/database-spec.js";
 import type { Endpoint } from "../endpoints/endpoint.js";
 import type { RecordsetSpec } from "../endpoints/recordset-spec.js";
-import type { Sql } from "../endpoints/sql.js";
+import type { Sql } from "../endpoints/sql-parts.js";
 import type { Link } from "../steps/nodes.js";
 import type { Using } from "./computed.js";
+import type { Controls } from "./controls.js";
 import type { DeclaredVariable, Parameter, Ref, Setting } from "./ref.js";
-import type { Task } from "./task.js";
+
+/** A task without its methods. */
+export interface TaskNode {
+  readonly name: string;
+  readonly action: Action;
+  readonly controls: Controls<TaskNode>;
+}
 
 interface Container {
   readonly maxErrors: Setting<number>;
@@ -16,7 +23,7 @@ interface Container {
 }
 
 interface Group extends Container {
-  readonly tasks: readonly Task[];
+  readonly tasks: readonly TaskNode[];
   readonly concurrency?: Setting<number>;
   /** For a child workflow: the values that its caller gives to parameters. */
   readonly params?: Using;
@@ -25,7 +32,7 @@ interface Group extends Container {
 }
 
 interface Loop extends Container {
-  readonly body: Task;
+  readonly body: TaskNode;
   /** What the Refs of a pass belong to. They are made before the loop is. */
   readonly token: object;
   readonly overwrites?: true;

@@ -1,7 +1,6 @@
 // When and how a task runs: all that its methods can add to it.
 import type { Formula, NoValues } from "./computed.js";
 import type { Setting } from "./ref.js";
-import type { Task } from "./task.js";
 
 /** Milliseconds, or text such as `"500ms"`, `"30s"`, `"5m"` or `"2h"`. */
 export type Duration = Setting<number> | Setting<string>;
@@ -28,7 +27,7 @@ export interface RetryOptions {
   readonly maxDelay?: Duration;
 }
 
-export interface Constraint<Earlier = Task> {
+export interface Constraint<Earlier> {
   readonly task: Earlier;
   readonly on: NonNullable<AfterOptions["on"]>;
   readonly orSkipped?: true;
@@ -38,17 +37,18 @@ export interface Constraint<Earlier = Task> {
 
 export type EventName = "start" | "end" | "warning" | "error";
 
-export interface Handler<Body = Task> {
+export interface Handler<Body> {
   readonly event: EventName;
   /** Whether it also hears the tasks inside its own. */
   readonly isNested: boolean;
   readonly body: Body;
 }
 
-export interface Controls {
+/** `Other` stands for the tasks that it waits for, and those that handle its events. */
+export interface Controls<Other> {
   readonly name?: string;
   /** Each list must have a constraint that holds. */
-  readonly after: readonly (readonly Constraint[])[];
+  readonly after: readonly (readonly Constraint<Other>[])[];
   readonly when: readonly Setting<boolean>[];
   readonly disabled: Setting<boolean>;
   /** Why it cannot run yet. */
@@ -59,7 +59,7 @@ export interface Controls {
   readonly isUnannounced?: boolean;
   readonly isSensitive?: boolean;
   readonly transaction?: "required" | "outside";
-  readonly handlers: readonly Handler[];
+  readonly handlers: readonly Handler<Other>[];
 }
 
-export const NO_CONTROLS: Controls = Object.freeze({ after: [], when: [], disabled: false, handlers: [] });
+export const NO_CONTROLS: Controls<never> = Object.freeze({ after: [], when: [], disabled: false, handlers: [] });

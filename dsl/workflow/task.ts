@@ -26,9 +26,9 @@ interface HandlerOptions {
 /** A unit of work in a workflow. Each method gives a new task, which links and Refs take for the same one. */
 export class Task<Result = NoValues> {
   readonly action: Action;
-  readonly controls: Controls;
+  readonly controls: Controls<Task>;
 
-  constructor(action: Action, controls: Controls = NO_CONTROLS) {
+  constructor(action: Action, controls: Controls<Task> = NO_CONTROLS) {
     this.action = Object.freeze(action);
     this.controls = Object.freeze(controls);
     Object.freeze(this);
@@ -220,7 +220,7 @@ export class Task<Result = NoValues> {
     return this.#with({ handlers: [...this.controls.handlers, { event, isNested, body }] });
   }
 
-  #with(changes: Partial<Controls>): Task<Result> {
+  #with(changes: Partial<Controls<Task>>): Task<Result> {
     return new Task(this.action, { ...this.controls, ...changes });
   }
 }
@@ -234,7 +234,7 @@ export function checkTask(builder: Builder, task: unknown): Task {
 function constraintOf<Values>(
   builder: Builder,
   { task, ...options }: AfterOptions<Values> & { task: Task },
-): Constraint {
+): Constraint<Task> {
   checkTask(builder, task);
   checkOptions(builder, options, ["on", "orSkipped", "using", "when", "orWhen"]);
   const { on = "success", orSkipped = false, using = {} } = options;

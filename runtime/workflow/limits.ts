@@ -17,7 +17,7 @@ interface Timing {
   delayBefore(retry: number): number;
 }
 
-export function timingOf({ timeout, retry = { times: 0 } }: Controls, values: Resolver): Timing {
+export function timingOf({ timeout, retry = { times: 0 } }: Controls<unknown>, values: Resolver): Timing {
   const duration = (option: string, setting: unknown, least: number) =>
     millisecondsOf(option, values.resolve(setting), least);
   const { delay = "1s", maxDelay = "5m" } = retry;

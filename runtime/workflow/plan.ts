@@ -4,7 +4,7 @@ import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
 import type { EndpointSpec } from "../../dsl/endpoints/endpoint.js";
 import type { RecordsetSpec } from "../../dsl/endpoints/recordset-spec.js";
 import type { Sql } from "../../dsl/endpoints/sql.js";
-import type { Action, ActionKind } from "../../dsl/workflow/actions.js";
+import type { Action, ActionKind, TaskNode } from "../../dsl/workflow/actions.js";
 import type { Constraint, Controls, Handler } from "../../dsl/workflow/controls.js";
 import type { Parameter } from "../../dsl/workflow/ref.js";
 
@@ -14,7 +14,7 @@ export interface TaskPlan<Kind extends ActionKind = ActionKind> {
   /** The names from the workflow down to it. */
   readonly path: string;
   readonly action: Action & { readonly kind: Kind };
-  readonly controls: Controls;
+  readonly controls: Controls<TaskNode>;
   /** A container's tasks, or a loop's body. */
   readonly tasks: readonly TaskPlan[];
   readonly handlers: readonly Handler<TaskPlan>[];

@@ -99,7 +99,7 @@ async function firstToHold(
   return { runs: false, isSettled };
 }
 
-const isAwaited = (on: Constraint["on"], outcome: Outcome) =>
+const isAwaited = (on: Constraint<TaskPlan>["on"], outcome: Outcome) =>
   on === "completion" || (on === "failure") === (outcome === "failed");
 
 /** A task that can also be reached without a failure is no part of a failure path, and is never done twice. */

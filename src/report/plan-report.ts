@@ -22,7 +22,7 @@ export async function planReport(
 async function foresee(task: Task, options: RunOptions): Promise<Omit<Knowledge, "folder">> {
   if (task instanceof DataFlow) {
     const { compiled, secrets } = await planLoneFlow(task, options);
-    return { root: planTasks(task, new Map()), secrets, flowOf: () => ({ compiled }) };
+    return { root: planTasks(task).root, secrets, flowOf: () => ({ compiled }) };
   }
   const { workflow, flows, secrets } = await examine(task, options);
   const flowOf: Knowledge["flowOf"] = (plan) => {

@@ -51,7 +51,7 @@ export async function runReport(task: Task, options: RunOptions): Promise<Oversi
     const foreseen = await examine(task, Object.fromEntries(own)).catch(() => undefined);
     return {
       ...ending,
-      root: foreseen?.workflow.root ?? planTasks(task, new Map(), { discardsLooseEnds: true }),
+      root: foreseen?.workflow.root ?? planTasks(task, { discardsLooseEnds: true }).root,
       folder,
       run,
       flowOf(plan) {

@@ -2,12 +2,11 @@
 import { access } from "node:fs/promises";
 import { buildGraph } from "../../compiler/graph/build-graph.js";
 import type { Graph } from "../../compiler/graph/graph.js";
-import { Outline } from "../../compiler/workflow/outline.js";
+import type { Outline } from "../../compiler/workflow/outline.js";
 import { planTasks } from "../../compiler/workflow/plan-tasks.js";
 import { findSecrets } from "../../compiler/workflow/secrecy.js";
 import { readsOf } from "../../compiler/workflow/settings.js";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
-import type { Action } from "../../dsl/workflow/actions.js";
 import type { Task } from "../../dsl/workflow/task.js";
 import type { Secrets } from "../../runtime/values/secrets.js";
 import type { TaskPlan } from "../../runtime/workflow/plan.js";
@@ -114,8 +113,7 @@ export async function serve(task: Task, options: WorkerOptions): Promise<void> {
 
 /** It is not checked as a workflow, since no more than one task of it is run at a time. */
 function outlineOf(task: Task) {
-  const graphs = new Map<Action, Graph>();
-  const outline = new Outline(planTasks(task, graphs), graphs);
+  const outline = planTasks(task);
   return { outline, secrecy: findSecrets(outline) };
 }
 

@@ -1,9 +1,6 @@
 // Carries the order that was picked for a converted package back to the package, for its second conversion.
 
-import type { Graph } from "../../../compiler/graph/graph.js";
-import { Outline } from "../../../compiler/workflow/outline.js";
 import { planTasks } from "../../../compiler/workflow/plan-tasks.js";
-import type { Action } from "../../../dsl/workflow/actions.js";
 import type { Task } from "../../../dsl/workflow/task.js";
 import type { TaskPlan } from "../../../runtime/workflow/plan.js";
 import type { Inputs } from "../../../runtime/workflow/values/inputs.js";
@@ -30,8 +27,7 @@ export class AddedLinks {
 
   /** @param task What a package has become. @param isSerial Whether all of its tasks are to take turns. */
   findIn(task: Task, root: Scope, inputs: Inputs, isSerial: boolean): void {
-    const graphs = new Map<Action, Graph>();
-    const outline = new Outline(planTasks(task, graphs), graphs);
+    const outline = planTasks(task);
     const schedule = new Schedule(outline, inputs);
     schedule.avoidRaces();
     if (isSerial) schedule.takeTurns();
