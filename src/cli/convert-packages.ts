@@ -7,6 +7,7 @@ import { RowfuseError } from "../../dsl/errors.js";
 import type { Conversion } from "../dtsx/convert.js";
 import { writeFiles } from "../dtsx/output-folder.js";
 import { AddedLinks } from "../dtsx/races/added-links.js";
+import { findLinks } from "../dtsx/races/find-links.js";
 import { inputsOf } from "../run/inputs.js";
 import type { RunOptions } from "../run/options.js";
 import { loadPipeline, type Pipeline } from "./load-pipeline.js";
@@ -30,7 +31,7 @@ export async function convertInOrder(request: Request): Promise<Conversion & { l
     try {
       const { task } = await load(module);
       const root = first.roots.get(module);
-      if (root) links.findIn(task, root, inputsOf(task.name, request.values?.()), request.isSerial === true);
+      if (root) findLinks(links, task, root, inputsOf(task.name, request.values?.()), request.isSerial === true);
     } catch (error) {
       // The check or the run that follows meets it again.
       if (!(error instanceof RowfuseError)) throw error;

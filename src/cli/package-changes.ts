@@ -50,10 +50,10 @@ export class Adjuster {
     this.#changes = changes;
   }
 
-  readonly adjust = (root: Xml, project: Project): void => {
+  readonly adjust = (root: Xml, project: Project, isChild: boolean): void => {
     const { settings = [], connections = {}, mapPaths = {}, params = {} } = this.#changes;
     this.#project = project;
-    if (project.caller === undefined) {
+    if (!isChild) {
       this.root = root;
       for (const setting of settings) this.#set(setting, root, project);
     }

@@ -33,7 +33,9 @@ export class Connection {
       reference?.replace(/:(?:external|invalid)$|^(?:Package|Project)\.ConnectionManagers\[(.*)\]$/s, "$1") ?? "";
     if (name === "") unmapped("It has no connection.");
     this.element = connectionCalled(name, root, project) ?? project.missingConnection(name);
-    this.scope = root.all("ConnectionManager").includes(this.element) ? user.unit.scope : project.connectionsUnit.scope;
+    this.scope = root.all("ConnectionManager").includes(this.element)
+      ? user.lineage[0]
+      : user.surroundings.neighbours.connections;
     this.#user = user;
   }
 

@@ -2,18 +2,18 @@ import { join, posix } from "node:path";
 import { RowfuseError } from "../../dsl/errors.js";
 import { messageOf, type Note } from "./findings.js";
 import { Project } from "./project.js";
+import { ProjectModules } from "./project-modules.js";
 import type { AddedLinks } from "./races/added-links.js";
 import type { Tables } from "./read/configuration-tables.js";
 import { findProjects } from "./read/find-projects.js";
 import type { Xml } from "./read/xml.js";
 import type { PackageReport } from "./report.js";
-import type { Scope } from "./scope.js";
+import { Scope } from "./scope.js";
 import { convertPackage } from "./tasks/package.js";
-import { Unit } from "./unit.js";
 import { fileName, Names, withoutEquals } from "./write/names.js";
 
 /** Changes a package before it is converted for a run. */
-type Adjust = (root: Xml, project: Project) => void;
+type Adjust = (root: Xml, project: Project, isChild: boolean) => void;
 
 export interface Conversion {
   /** By their paths from the output folder. */
@@ -48,16 +48,18 @@ export async function convert(
   for (const source of await findProjects(path, only)) {
     const wanted = source.place.map((name) => fileName(name, "project")).join("/");
     const folder = wanted && folders.fresh(wanted);
-    const project = new Project(source, links, adjust !== undefined, (project, root, module) => {
+    const project = new Project(source, links, adjust !== undefined);
+    const modules = new ProjectModules(project, (root, open, isChild) => {
       // As in SSIS, a package's own configurations come later, and so have the last word.
-      adjust?.(root, project);
-      return convertPackage(project, root, module, tables);
+      adjust?.(root, project, isChild);
+      return convertPackage(project, root, open, tables);
     }).convert();
-    const units = [...project.packages.values()].filter((unit) => unit instanceof Unit);
-    const shared = [project.parametersUnit, project.connectionsUnit];
-    for (const unit of [...shared, ...units]) {
+    const converted = [...modules.packages.values()].filter((scope) => scope instanceof Scope);
+    const shared = [modules.parameters, modules.connections];
+    for (const scope of [...shared, ...converted]) {
+      const { unit } = scope;
       if (!unit.module.isEmpty) files.set(posix.join(folder, `${unit.module.name}.ts`), unit.module.print());
-      roots.set(posix.join(folder, `${unit.module.name}.ts`), unit.scope);
+      roots.set(posix.join(folder, `${unit.module.name}.ts`), scope);
       for (const [name, text] of unit.scripts) files.set(posix.join(folder, name), text);
     }
     for (const [name, value] of project.secrets) secrets.set(name, value);
@@ -65,7 +67,7 @@ export async function convert(
       ...[
         ...project.connections,
         ...project.missingConnections.values(),
-        ...units.flatMap(({ root }) => root.all("ConnectionManager")),
+        ...converted.flatMap(({ element }) => element.all("ConnectionManager")),
       ].map(({ name }) => withoutEquals(name)),
     );
     notes.push(
@@ -75,27 +77,28 @@ export async function convert(
         isWarning: true,
       })),
       ...shared
-        .flatMap(({ findings }) => findings.notes)
+        .flatMap(({ unit }) => unit.findings.notes)
         .map((note) => ({ ...note, where: posix.join(...source.place, note.where) })),
     );
-    for (const [file, unit] of [...project.packages].sort(([one], [other]) => (one < other ? -1 : 1))) {
-      if (unit instanceof RowfuseError) errors.push(unit);
-      packages.push({ package: join(...source.place, file), ...outcomeOf(unit, folder) });
+    for (const [file, scope] of [...modules.packages].sort(([one], [other]) => (one < other ? -1 : 1))) {
+      if (scope instanceof RowfuseError) errors.push(scope);
+      packages.push({ package: join(...source.place, file), ...outcomeOf(scope, folder) });
       if (file === source.packages[0]) entry ??= packages.at(-1);
     }
   }
   return { files, roots, packages, notes, secrets, errors, connections, entry: entry as PackageReport };
 }
 
-function outcomeOf(unit: Unit | RowfuseError, folder: string): Omit<PackageReport, "package"> {
-  if (unit instanceof RowfuseError)
+function outcomeOf(scope: Scope | RowfuseError, folder: string): Omit<PackageReport, "package"> {
+  if (scope instanceof RowfuseError)
     return {
       module: undefined,
       status: "unreadable",
-      error: messageOf(unit),
+      error: messageOf(scope),
       items: [],
       notes: [],
     };
+  const { unit } = scope;
   const items = unit.findings.items.map((item) => ({
     ...item,
     files: item.files.map((file) => posix.join(folder, file)),

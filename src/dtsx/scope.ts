@@ -1,6 +1,6 @@
 import { DEFAULT_LOCALE } from "../../runtime/conversions/locale.js";
 import { unmapped } from "./findings.js";
-import type { Xml } from "./read/xml.js";
+import { Xml } from "./read/xml.js";
 import type { Unit } from "./unit.js";
 import { formulaOf } from "./values/formula.js";
 import { literalOf } from "./values/literals.js";
@@ -11,9 +11,27 @@ import { isText, type Readable, type SsisType, TEXT, typeCode } from "./values/t
 import { Variable } from "./values/variable.js";
 import { type Code, call, js, template, type Value } from "./write/code.js";
 
+/** The other modules of a project, as a task reaches them. */
+interface Neighbours {
+  /** Where the project's connections are declared. */
+  readonly connections: Scope;
+  /** The package that a task runs. */
+  child(path: string, caller: Scope): Scope;
+}
+
+/** What all the scopes of one unit share. */
+interface Surroundings {
+  readonly neighbours: Neighbours;
+  /** The task that the package was first found to be run by. */
+  readonly caller: Scope | undefined;
+  /** The parameters that take the values of the parent package's variables, with those variables' names. */
+  readonly fromParent: Map<Variable, string>;
+}
+
 /** A package, a container, a task or a handler, with what it can see and inherits. */
 export class Scope {
   readonly unit: Unit;
+  readonly surroundings: Surroundings;
   readonly element: Xml;
   readonly parent: Scope | undefined;
   readonly variables: readonly Variable[];
@@ -22,8 +40,9 @@ export class Scope {
   /** The package that it runs. */
   child: Scope | undefined;
 
-  constructor(unit: Unit, element: Xml, parent?: Scope) {
+  private constructor(unit: Unit, surroundings: Surroundings, element: Xml, parent?: Scope) {
     this.unit = unit;
+    this.surroundings = surroundings;
     this.element = element;
     this.parent = parent;
     this.variables = [
@@ -31,6 +50,16 @@ export class Scope {
       ...element.all("PackageParameter").map((own) => new Variable(own, "$Package", this)),
       ...element.all("Parameter").map((own) => new Variable(own, "$Project", this)),
     ].filter(({ namespace }) => namespace !== "System");
+  }
+
+  /** A unit's outermost. @param around The scope of the project's parameters. */
+  static ofUnit(unit: Unit, neighbours: Neighbours, around?: Scope, caller?: Scope): Scope {
+    return new Scope(unit, { neighbours, caller, fromParent: new Map() }, unit.root, around);
+  }
+
+  /** That of one of its tasks or handlers. */
+  of(element: Xml): Scope {
+    return new Scope(this.unit, this.surroundings, element, this);
   }
 
   /** From the package down to this, without the project. */
@@ -51,6 +80,11 @@ export class Scope {
     );
   }
 
+  /** The same in each conversion of its package. */
+  get key(): string {
+    return JSON.stringify([this.unit.project.source.origin, this.unit.module.name, this.path]);
+  }
+
   get isDisabled(): boolean {
     return this.lineage.some(({ element }) => isAlwaysDisabled(element));
   }
@@ -65,7 +99,7 @@ export class Scope {
     const watches = (handler: Xml) =>
       /^On(Pre|Post)Execute$/.test(handler.get("EventName") ?? "") && handler.all("Executable").length > 0;
     const isOwnWatched = this.lineage.some(({ element }) => element.all("EventHandler").some(watches));
-    return isOwnWatched || this.unit.caller?.isWatched === true;
+    return isOwnWatched || this.surroundings.caller?.isWatched === true;
   }
 
   /** A task that the package does not have, and that its handlers must not hear. */
@@ -102,12 +136,25 @@ export class Scope {
     return this.variables.find(isWanted) ?? this.parent?.find(reference);
   }
 
+  /** A child can read the variables of the package that runs it. Here they become its parameters. */
+  inherited(reference: string): Variable | undefined {
+    const { caller, fromParent } = this.surroundings;
+    const known = [...fromParent].find(([, name]) => name === reference)?.[0];
+    const theirs = known ? undefined : (caller?.find(reference) ?? caller?.inherited(reference));
+    if (theirs === undefined || theirs.type === undefined) return known;
+    const copy = new Xml("Variable", new Map([["ObjectName", theirs.element.name]]));
+    const { type, isSecret } = theirs;
+    const variable = Object.assign(new Variable(copy, "$Package", this.lineage[0]), { type, isSecret, from: "parent" });
+    fromParent.set(variable, reference);
+    return variable;
+  }
+
   variable(reference: string): Variable {
-    return this.find(reference) ?? this.unit.inherited(reference) ?? this.#refuse(reference);
+    return this.find(reference) ?? this.inherited(reference) ?? this.#refuse(reference);
   }
 
   read(reference: string, isSecret = false): Readable {
-    const isKnown = (this.find(reference) ?? this.unit.inherited(reference)) !== undefined;
+    const isKnown = (this.find(reference) ?? this.inherited(reference)) !== undefined;
     if (!isKnown && /^System::|^\w+$/.test(reference)) return systemVariable(reference.replace("System::", ""), this);
     const variable = this.variable(reference);
     if (isSecret) variable.conceal();

@@ -1,48 +1,45 @@
 import { Findings } from "./findings.js";
 import type { Project } from "./project.js";
-import { Xml } from "./read/xml.js";
-import { Scope } from "./scope.js";
+import type { Xml } from "./read/xml.js";
 import { literalOf } from "./values/literals.js";
 import { masked } from "./values/secrets.js";
 import { type SsisType, TEXT, typeCode } from "./values/types.js";
-import { Variable } from "./values/variable.js";
 import { type Code, call, js, type Value } from "./write/code.js";
 import type { Module } from "./write/module.js";
 import { fileName, Names, withoutEquals } from "./write/names.js";
 
 const asParameterName = (text: string) => withoutEquals(text).trim() || "value";
 
+/** A variable's name in the code, and the option under which the workflow lists it. */
+export interface Declared {
+  readonly code: Code;
+  readonly as?: "variables" | "parameters";
+}
+
 /** What becomes one module: a package, or a project's parameters or connections. */
 export class Unit {
   readonly project: Project;
   readonly root: Xml;
   readonly module: Module;
-  readonly scope: Scope;
   readonly findings: Findings;
   /** Each comes after those that it is computed from. */
-  readonly usedVariables: Variable[] = [];
+  readonly usedVariables: { declare(): Declared }[] = [];
   /** Original scripts, by their paths from the module's folder. */
   readonly scripts = new Map<string, string>();
-  /** The parameters that take the values of the parent package's variables, with those variables' names. */
-  readonly fromParent = new Map<Variable, string>();
   annotations: ReadonlyMap<string, readonly string[]> = new Map();
-  /** The task that it was first found to be run by. */
-  readonly caller: Scope | undefined;
   readonly #parameterNames: Names;
   readonly #scriptFolders = new Names("-");
   readonly #systemValues = new Map<string, Code>();
   readonly #scratch: Code[] = [];
 
-  /** @param around The scope that its own is in. */
-  constructor(project: Project, root: Xml, module: Module, around?: Scope, findings = new Findings()) {
+  /** @param around The parameters outside it, whose names are taken. */
+  constructor(project: Project, root: Xml, module: Module, around: readonly Xml[], findings = new Findings()) {
     this.findings = findings;
     this.project = project;
-    this.caller = project.caller;
     this.root = root;
     this.module = module;
-    this.scope = new Scope(this, root, around);
     const connections = [...root.all("ConnectionManager"), ...project.connections];
-    const taken = [...connections, ...(around ? project.parameters : [])].map(({ name }) => name);
+    const taken = [...connections, ...around].map(({ name }) => name);
     this.#parameterNames = new Names(" ", taken);
   }
 
@@ -85,18 +82,6 @@ export class Unit {
       code,
       call("variable", code.text, typeCode(type), { initial: literalOf("", type, name) }),
     );
-  }
-
-  /** A child can read the variables of the package that runs it. Here they become its parameters. */
-  inherited(reference: string): Variable | undefined {
-    const known = [...this.fromParent].find(([, name]) => name === reference)?.[0];
-    const theirs = known ? undefined : (this.caller?.find(reference) ?? this.caller?.unit.inherited(reference));
-    if (theirs === undefined || theirs.type === undefined) return known;
-    const copy = new Xml("Variable", new Map([["ObjectName", theirs.element.name]]));
-    const { type, isSecret } = theirs;
-    const variable = Object.assign(new Variable(copy, "$Package", this.scope), { type, isSecret, from: "parent" });
-    this.fromParent.set(variable, reference);
-    return variable;
   }
 
   /** Keeps a script's files, and gives their paths. */

@@ -9,15 +9,15 @@ const textAt = (holder: Xml, tag: string) => holder.child(tag)?.text.trim() ?? "
 
 export function childPackageOf(scope: Scope): Work {
   const { data } = scope.element;
-  const child = scope.unit.project.child(pathOf(scope), scope);
-  scope.child = child.scope;
+  const child = scope.surroundings.neighbours.child(pathOf(scope), scope);
+  scope.child = child;
   const params = new Map<string, Code>();
-  for (const [variable, name] of child.fromParent)
-    if (scope.find(name) ?? scope.unit.inherited(name))
+  for (const [variable, name] of child.surroundings.fromParent)
+    if (scope.find(name) ?? scope.inherited(name))
       params.set(variable.parameterName, scope.read(name, variable.isSecret).code);
   for (const binding of data.all("ParameterAssignment")) {
     const name = textAt(binding, "ParameterName");
-    const parameter = child.scope.find(`$Package::${name}`);
+    const parameter = child.find(`$Package::${name}`);
     if (parameter === undefined)
       scope.unit.findings.warn(
         scope.path,
@@ -29,7 +29,9 @@ export function childPackageOf(scope: Scope): Work {
         scope.read(textAt(binding, "BindedVariableOrParameterName"), parameter.isSecret).code,
       );
   }
-  return { code: call("childWorkflow", scope.unit.module.import(child.module, "default"), Object.fromEntries(params)) };
+  return {
+    code: call("childWorkflow", scope.unit.module.import(child.unit.module, "default"), Object.fromEntries(params)),
+  };
 }
 
 function pathOf(scope: Scope): string {

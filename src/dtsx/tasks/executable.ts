@@ -1,13 +1,14 @@
 // What all tasks and containers have: their contents, their controls and their handlers.
 import { unmapped } from "../findings.js";
 import type { Xml } from "../read/xml.js";
-import { isAlwaysDisabled, Scope } from "../scope.js";
+import { isAlwaysDisabled, type Scope } from "../scope.js";
 import { refuseUnreadChanges } from "../unread.js";
 import { BOOLEAN, INTEGER } from "../values/types.js";
 import { type Code, call, chain, js, type Value } from "../write/code.js";
 import { workOf } from "./kinds.js";
-import { addedLinksTo, isChain, linksTo, orderOf } from "./links.js";
+import { addedLinksTo, linksTo } from "./links.js";
 import { forEachOf, forLoopOf } from "./loops.js";
+import { isChain, orderOf } from "./order.js";
 import { Task, type Work } from "./task.js";
 
 const [NOT_SUPPORTED, SUPPORTED, REQUIRED] = [0, 1, 2];
@@ -40,7 +41,7 @@ export function contentsOf(container: Task, mayBeInOrder = true): Contents {
   const isInOrder = mayBeInOrder && isChain(order);
   const names = new Map<Xml, Code>();
   for (const element of order.tasks) {
-    const task = new Task(new Scope(scope.unit, element, scope));
+    const task = new Task(scope.of(element));
     scope.inner.set(element, task.scope);
     const { code, isNamed } = task.attempt(() => kindOf(task)) ?? placeholderOf(task.scope);
     const controls = [...(isNamed ? [] : [call(".named", task.scope.name)]), ...withControls(task)];
@@ -133,7 +134,7 @@ function transactionOf(scope: Scope): Code[] {
 }
 
 function handlerOf(element: Xml, owner: Task): Code[] {
-  const scope = new Scope(owner.scope.unit, element, owner.scope);
+  const scope = owner.scope.of(element);
   const mayFail = stopsErrors(scope, owner) ? [call(".mayFail")] : [];
   if (element.all("Executable").length === 0) return mayFail;
   owner.scope.inner.set(element, scope);

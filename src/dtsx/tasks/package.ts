@@ -5,21 +5,24 @@ import { configure, type Outside } from "../read/configurations.js";
 import { annotationsOf } from "../read/package.js";
 import type { Xml } from "../read/xml.js";
 import type { Scope } from "../scope.js";
-import { Unit } from "../unit.js";
 import { passwordsIn } from "../values/secrets.js";
 import { call } from "../write/code.js";
-import type { Module } from "../write/module.js";
 import { contentsOf, limitsOf, notesOf, withControls } from "./executable.js";
 import { Task } from "./task.js";
 
 const SAVES_CHECKPOINTS =
   "A workflow always keeps a checkpoint, in its own format. Run it with --resume to go on from one.";
 
-export function convertPackage(project: Project, root: Xml, module: Module, tables: Tables): Unit {
+export function convertPackage(
+  project: Project,
+  root: Xml,
+  open: (findings: Findings) => Scope,
+  tables: Tables,
+): Scope {
   const findings = new Findings();
   const { outside, unmapped } = configure(root, project, project.source, tables, findings);
-  const unit = new Unit(project, root, module, project.parametersUnit.scope, findings);
-  const { scope } = unit;
+  const scope = open(findings);
+  const { unit } = scope;
   const task = new Task(scope);
   unit.annotations = annotationsOf(root);
   // A task may set a password before the one that shows it to be one is converted.
@@ -47,8 +50,8 @@ export function convertPackage(project: Project, root: Xml, module: Module, tabl
     concurrency: concurrency >= 1 ? Math.trunc(concurrency) : undefined,
     ...limits,
   };
-  module.exportDefault(task.finished(call("workflow", scope.name, tasks, options), controls), notesOf(scope));
-  return unit;
+  unit.module.exportDefault(task.finished(call("workflow", scope.name, tasks, options), controls), notesOf(scope));
+  return scope;
 }
 
 function forcedLimits(root: Xml): { maxErrors: number } | undefined {
@@ -66,7 +69,7 @@ function takeFromOutside({ owner, property, from, name }: Outside, scope: Scope)
   if (from === "environment") variable.from = { environment: name };
   else {
     variable.from = "parent";
-    scope.unit.fromParent.set(variable, name);
+    scope.surroundings.fromParent.set(variable, name);
     variable.readIn(scope);
   }
 }

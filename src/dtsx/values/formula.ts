@@ -7,7 +7,6 @@ import { param } from "../../../dsl/workflow/parameters.js";
 import { DEFAULT_LOCALE } from "../../../runtime/conversions/locale.js";
 import { valueTypeOf } from "../../../runtime/expressions/data-types.js";
 import { unmapped } from "../findings.js";
-import type { Scope } from "../scope.js";
 import { type Code, call, type Value } from "../write/code.js";
 import { leadsToSecret, splitAtSecrets } from "./secrets.js";
 import { castOf, declaredOf, type Field, kindOf, type Readable, type SsisType, TEXT } from "./types.js";
@@ -23,6 +22,14 @@ export interface Formula {
 export interface Columns {
   byLineage(id: string): Field;
   byName(name: string): Field | undefined;
+}
+
+/** Where an expression stands. */
+export interface FormulaScope {
+  locale(): string;
+  read(reference: string, isSecret: boolean): Readable;
+  /** The parameter that takes the place of a secret. */
+  secret(value: string): Code;
 }
 
 interface Wanted {
@@ -59,7 +66,7 @@ export const columnText = (name: string): string =>
 
 export function formulaOf(
   saved: string,
-  scope: Scope,
+  scope: FormulaScope,
   { result, columns, cuts = false, isSecret = false, locale = scope.locale() }: Wanted,
 ): Formula {
   const variables = new Map<string, Readable>();

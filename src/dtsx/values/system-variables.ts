@@ -1,8 +1,19 @@
 import { unmapped } from "../findings.js";
-import type { Scope } from "../scope.js";
+import type { Xml } from "../read/xml.js";
+import type { Unit } from "../unit.js";
 import { type Code, call, js, type Value } from "../write/code.js";
 import { literalOf } from "./literals.js";
 import { BOOLEAN, INTEGER, MOMENT, type Readable, type SsisType, TEXT, typeCode } from "./types.js";
+
+/** The task, container or handler that reads one. */
+interface Reader {
+  readonly unit: Unit;
+  readonly element: Xml;
+  readonly path: string;
+  readonly parent: Reader | undefined;
+  readonly lineage: readonly Reader[];
+  readonly handled: Reader | undefined;
+}
 
 const SAVED: Record<string, [property: string, type: SsisType]> = {
   PackageID: ["DTSID", TEXT],
@@ -32,12 +43,12 @@ const localTime = (start: Code): [SsisType, Code] => [
   call("computed", typeCode(MOMENT), { start }, js`({ start }) => start.toPlainDateTime().with({ millisecond: 0 })`),
 ];
 
-export function systemVariable(name: string, scope: Scope): Readable {
+export function systemVariable(name: string, scope: Reader): Readable {
   const [type, value] = definitionOf(name, scope);
   return { type, code: scope.unit.systemValue(name, value) };
 }
 
-function definitionOf(name: string, scope: Scope): [SsisType, Code] {
+function definitionOf(name: string, scope: Reader): [SsisType, Code] {
   const { root, findings } = scope.unit;
   const handled = () => scope.handled ?? unmapped(`System::${name} has a value only in an event handler.`);
   if (Object.hasOwn(SAVED, name)) {

@@ -1,8 +1,8 @@
 import { unmapped } from "../findings.js";
 import type { Xml } from "../read/xml.js";
-import type { Scope } from "../scope.js";
+import type { Declared, Unit } from "../unit.js";
 import { type Code, call, js, member } from "../write/code.js";
-import { formulaOf } from "./formula.js";
+import { type FormulaScope, formulaOf } from "./formula.js";
 import { type Literal, literalOf } from "./literals.js";
 import { hasSecret, isEncrypted, isTrivial, SECRET_NAME } from "./secrets.js";
 import {
@@ -15,6 +15,13 @@ import {
   typeCode,
   typeOfVariable,
 } from "./types.js";
+
+/** Where a variable is declared or used. */
+interface VariableScope extends FormulaScope {
+  readonly unit: Unit;
+  readonly name: string;
+  readonly lineage: readonly VariableScope[];
+}
 
 /**
  * A variable or a parameter of a package or a project. What it becomes is known only once all its uses are: a variable
@@ -30,13 +37,13 @@ export class Variable {
   isSecret: boolean;
   /** Set if a configuration gives it its first value. */
   from: { readonly environment: string } | "parent" | undefined;
-  readonly #scope: Scope;
+  readonly #scope: VariableScope;
   #name: Code | undefined;
   #parameterName: string | undefined;
   #isSet = false;
   #formula: Code | "pending" | undefined;
 
-  constructor(element: Xml, namespace: string, scope: Scope) {
+  constructor(element: Xml, namespace: string, scope: VariableScope) {
     this.element = element;
     this.namespace = namespace;
     this.#scope = scope;
@@ -79,7 +86,7 @@ export class Variable {
     if (this.#formula !== "pending") this.#formula = undefined;
   }
 
-  readIn(scope: Scope): Readable {
+  readIn(scope: VariableScope): Readable {
     const type = this.type ?? unmapped(`The variable ${this.element.name} is an Object, and so has no value to read.`);
     if (this.#formula === "pending") unmapped(`The variable ${this.element.name} is computed from itself.`);
     if (this.isComputed) this.#compute(type);
@@ -87,7 +94,7 @@ export class Variable {
     return { type, code: this.#nameIn(scope) };
   }
 
-  setIn(scope: Scope): Readable {
+  setIn(scope: VariableScope): Readable {
     if (this.namespace.startsWith("$"))
       unmapped(`It sets ${this.element.name}, which is a parameter or the parent package's variable.`);
     this.#isSet = true;
@@ -96,13 +103,13 @@ export class Variable {
     return { type, code: this.isComputed ? scope.unit.scratchVariable(this.element.name, type) : code };
   }
 
-  recordsetIn(scope: Scope): Code {
+  recordsetIn(scope: VariableScope): Code {
     if (this.type !== undefined) unmapped(`The variable ${this.element.name} is not an Object.`);
     return this.#nameIn(scope);
   }
 
   /** Writes its declaration, and says how the workflow lists it. */
-  declare(): { code: Code; as?: "variables" | "parameters" } {
+  declare(): Declared {
     const { module } = this.#scope.unit;
     const notes = [this.element.get("Description") ?? ""].filter(Boolean);
     const declared = (value: Code) => module.declare("values", this.#name as Code, value, notes);
@@ -126,7 +133,7 @@ export class Variable {
     return { code: declared(call("variable", this.parameterName, typeCode(this.type), options)), as: "variables" };
   }
 
-  #nameIn(scope: Scope): Code {
+  #nameIn(scope: VariableScope): Code {
     const { unit } = this.#scope;
     if (this.#name === undefined) unit.usedVariables.push(this);
     this.#name ??= unit.module.reserve(this.element.name, this.namespace.startsWith("$") ? "parameter" : "value");
