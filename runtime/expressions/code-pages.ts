@@ -55,7 +55,10 @@ export class CodePage {
     return new TextDecoder(LABELS[this.#number] ?? "utf-8", { ignoreBOM: true }).decode(bytes, { stream: true });
   }
 
-  /** There is no TextEncoder for these, so each byte sequence is decoded once and the result turned round. */
+  /**
+   * There is no TextEncoder for these, so each byte sequence is decoded once and the result turned round. iconv-lite
+   * cannot write the user-defined characters of 932, 936 and 950, and writes other bytes for some of the rest.
+   */
   #repertoire(): Map<string, readonly number[]> {
     const bytes = Array.from({ length: this.#number === ASCII ? 128 : 256 }, (_, byte) => byte);
     const leads = this.#number in DOUBLE_BYTE ? bytes.slice(0x81) : [];

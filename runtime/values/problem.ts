@@ -37,6 +37,17 @@ export function problemOf(thrown: unknown, column?: string | null): Problem {
   return new Problem(problem.code, problem.reason, { column, ...problem.details });
 }
 
+/** Whether some reading or converting throws no Problem. Anything else that it throws goes on. */
+export function succeeds(work: () => unknown): boolean {
+  try {
+    work();
+    return true;
+  } catch (thrown) {
+    if (thrown instanceof Problem) return false;
+    throw thrown;
+  }
+}
+
 export function withHint({ code, reason, details }: Problem, hint: string | undefined): Problem {
   return new Problem(code, reason, { ...details, hint });
 }

@@ -3,7 +3,7 @@ import { MAX_PRECISION } from "../../dsl/columns/t.js";
 import { NUMBER_DIGITS } from "../../runtime/values/codec.js";
 import { codecOf } from "../../runtime/values/codecs.js";
 import { survivesAsDouble } from "../../runtime/values/column-fit.js";
-import { Problem } from "../../runtime/values/problem.js";
+import { succeeds } from "../../runtime/values/problem.js";
 import type { InferredColumn } from "./module-text.js";
 
 /** Leading zeros, a plus and a bare exponent such as `12E3` are those of codes, which a number would lose. */
@@ -11,23 +11,10 @@ const NUMBER = /^-?(?=\.?\d)(0|[1-9]\d*)?(?:\.(\d+))?((?<=\.\d+)e[+-]?\d+|e[+-]\
 const LOCAL_DATE = /^\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\b/;
 const LOCAL_NUMBER = /^-?\d[\d.]*,[\d,.]*\d$/;
 
-function parses(type: ValueType): (text: string) => boolean {
-  const { parse } = codecOf(type);
-  return (text) => {
-    try {
-      parse(text);
-      return true;
-    } catch (thrown) {
-      if (thrown instanceof Problem) return false;
-      throw thrown;
-    }
-  };
-}
-
 function candidates(): { type: ValueType; fits: (text: string) => boolean }[] {
   const by = (type: ValueType, looksRight = (_text: string) => true) => {
-    const isValid = parses(type);
-    return { type, fits: (text: string) => text.length <= 64 && looksRight(text) && isValid(text) };
+    const { parse } = codecOf(type);
+    return { type, fits: (text: string) => text.length <= 64 && looksRight(text) && succeeds(() => parse(text)) };
   };
   const isWhole = (text: string) => NUMBER.test(text) && !/[.e]/i.test(text);
   return [

@@ -1,6 +1,6 @@
 import type { Schema } from "../../../dsl/columns/column-type.js";
 import { RunError } from "../../../dsl/errors.js";
-import { Problem } from "../../values/problem.js";
+import { Problem, succeeds } from "../../values/problem.js";
 import { findColumns, HEADER_LINES, namesFound } from "../column-names.js";
 import { cellConverterOf, textOfCell } from "./cell-values.js";
 import { firstRowsIn, isEmpty, type Region, regionsOf, sheetNames, type Whereabouts } from "./regions.js";
@@ -68,13 +68,7 @@ function readsAsData({ cells }: SheetRow, columns: Schema, places: readonly numb
   const filled = columns.filter((_, index) => !isEmpty(cells[places[index]]));
   const isFull = filled.length === columns.length && columns.length > 1;
   if (!isFull && filled.every(({ type }) => type.kind === "string")) return false;
-  try {
-    for (const [index, { type }] of columns.entries()) cellConverterOf(type, is1904)(cells[places[index]]);
-    return true;
-  } catch (thrown) {
-    if (thrown instanceof Problem) return false;
-    throw thrown;
-  }
+  return columns.every(({ type }, index) => succeeds(() => cellConverterOf(type, is1904)(cells[places[index]])));
 }
 
 export function ambiguousSheet(file: string, regions: readonly Region[]): RunError {

@@ -2,7 +2,7 @@
 
 import { isUtf8 } from "node:buffer";
 import type { DelimitedDialect } from "../../plan/flat-file.js";
-import { Problem, withHint } from "../../values/problem.js";
+import { Problem, succeeds, withHint } from "../../values/problem.js";
 import { findColumns, HEADER_LINES, namesFound } from "../column-names.js";
 import { invalidUtf8, rowTooLarge } from "../raw-text.js";
 import { fileError } from "../read-errors.js";
@@ -157,13 +157,8 @@ function readsAsData(
   const isTitle = fieldCount > 1 && filled.length === 1 && filled[0] === 0 && firstKind === "string";
   if (filled.length === 0 || isTitle) return false;
   return settings.columns.every(({ name, type }, column) => {
-    try {
-      if (fieldOfColumn[column] >= 0) fieldReaderOf(name, type, settings.fields[column])(fields[fieldOfColumn[column]]);
-      return true;
-    } catch (thrown) {
-      if (thrown instanceof Problem) return false;
-      throw thrown;
-    }
+    const place = fieldOfColumn[column];
+    return place < 0 || succeeds(() => fieldReaderOf(name, type, settings.fields[column])(fields[place]));
   });
 }
 
