@@ -1,6 +1,7 @@
-// Finds the tasks that read what another may be writing, as far as their text shows it. The run finds the rest.
+// Finds the tasks that read or undo what another may be writing, as far as their text shows. The run finds the rest.
 import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
 import { labelOfRef, Ref } from "../../dsl/workflow/ref.js";
+import { Clashes, reasonOf } from "../../runtime/workflow/clashes.js";
 import type { TaskPlan } from "../../runtime/workflow/plan.js";
 import { type Order, RACE_HINT, Races } from "../../runtime/workflow/races.js";
 import { type Knowledge, touchesOf } from "../../runtime/workflow/touches.js";
@@ -35,6 +36,12 @@ export function checkOrder(outline: Outline): Order {
       refuse(plan, "unordered_read", `It reads ${race.title} while ${race.writer.path} may be writing it.`, RACE_HINT);
     }
   }
+  const clashes = new Clashes(order, (one, other) => outline.areRivals(one, other));
+  for (const { plan, touches } of all) clashes.note(plan, touches);
+  for (const { plan, touches } of all) {
+    const clash = clashes.find(plan, touches);
+    if (clash !== undefined) refuse(plan, "unordered_write", reasonOf(clash, plan), RACE_HINT);
+  }
   return order;
 }
 
@@ -50,6 +57,7 @@ function knowledgeOf(outline: Outline, plan: TaskPlan): Knowledge {
     settingOf: (setting) => (!(setting instanceof Ref) ? setting : isFixed(setting) ? labelOfRef(setting) : undefined),
     textOf: (setting) => (setting instanceof Ref ? undefined : setting),
     pathOf: (given) => given,
+    isFolder: () => undefined,
     databaseOf(spec) {
       const address = addressOf(spec);
       return isFixed(address) ? JSON.stringify(address.map(labelOfRef)) : undefined;

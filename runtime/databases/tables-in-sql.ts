@@ -8,6 +8,8 @@ interface TableUse {
   /** Running it again would add more, where `changes` would come to the same. What `acts` cannot be seen through. */
   readonly does: "reads" | "adds" | "changes" | "empties" | "acts";
   readonly table: readonly string[];
+  /** What it `logs` is rows that the statement itself lists. */
+  readonly writes?: "adds" | "logs" | "updates" | "deletes" | "clears";
   /** Whether it goes by a value, and so may be about other rows than another statement's. */
   readonly isKeyed?: boolean;
 }
@@ -97,11 +99,11 @@ class Batch {
     const isKeyed = /\bwhere\b.*((?<![<>!]) = \?|\? = |\bin \( \?)/.test(keys);
     const isCertain = !/(?<!table )\b(if|while|rollback|catch|return|goto)\b/.test(keys);
     const isSubquery = (table: readonly string[]) => table.length === 1 && this.#subqueries.has(table[0]);
-    const written = this.#written.map(({ does, table: given }): TableUse => {
+    const written = this.#written.map(({ does, table: given, writes }): TableUse => {
       const table = (does !== "empties" && given.length === 1 && this.#aliases.get(given[0])) || given;
       if (isSubquery(table)) return { does: "acts", table: [] };
-      if (does === "empties") return { does: isCertain ? does : "changes", table };
-      return { does, table, isKeyed: isKeyed || /\bvalues\b/.test(keys) };
+      if (does === "empties") return { does: isCertain ? does : "changes", table, writes };
+      return { does, table, writes, isKeyed: isKeyed || /\bvalues\b/.test(keys) };
     });
     // What it reads of a table that it changes is part of that change.
     const read = this.#read.filter(
@@ -131,18 +133,19 @@ class Batch {
 
   #noteWrite(at: number): void {
     const [key, before, next] = [this.#key(at), this.#key(at - 1), this.#key(at + 1)];
-    const note = (does: TableUse["does"], table: readonly string[]) => this.#written.push({ does, table });
+    const note = (does: TableUse["does"], table: readonly string[], writes?: TableUse["writes"]) =>
+      this.#written.push({ does, table, writes });
     if (["exec", "execute", "call", "rename"].includes(key)) note("acts", []);
     if (key === "truncate" || (key === "drop" && next === "table")) {
       for (let end = at; end === at || this.#key(end) === ","; ) {
         const found = this.#nameAt(this.#past(end + 1, "table", "if", "exists", "only"));
-        if (found.table.length > 0) note("empties", found.table);
+        if (found.table.length > 0) note("empties", found.table, "clears");
         end = found.end;
       }
     }
     if (key === "table" && before === "create") {
       const { table, end } = this.#nameAt(this.#past(at + 1, "if", "not", "exists"));
-      if (this.#key(end) === "as") note("changes", table);
+      if (this.#key(end) === "as") note("changes", table, "adds");
     }
     const isPart = ["for", "do", "then", "key"].includes(before) || ["cascade", "set", "no", "restrict"].includes(next);
     if (isPart || !["insert", "into", "merge", "update", "delete"].includes(key)) return;
@@ -151,8 +154,18 @@ class Batch {
     if (table.length === 0) return;
     if (key === "delete") {
       const clause = this.#words.slice(end).find(({ key }) => key === "limit" || key === ";");
-      note(isLimited || clause?.key === "limit" ? "adds" : STARTS.has(this.#key(end)) ? "empties" : "changes", table);
-    } else note(key === "update" && !isLimited && this.#setsValues(end) ? "changes" : "adds", table);
+      const does = isLimited || clause?.key === "limit" ? "adds" : STARTS.has(this.#key(end)) ? "empties" : "changes";
+      note(does, table, does === "empties" ? "clears" : "deletes");
+    } else if (key === "update") note(!isLimited && this.#setsValues(end) ? "changes" : "adds", table, "updates");
+    else note("adds", table, this.#listsRows(end) ? "logs" : "adds");
+  }
+
+  /** Whether an insert has `values`, and no query. */
+  #listsRows(afterName: number): boolean {
+    const source = this.#words
+      .slice(afterName)
+      .find(({ key }) => ["values", "from", "using"].includes(key) || STARTS.has(key));
+    return source?.key === "values";
   }
 
   /** As in `insert or ignore` and `delete top (10)`. */

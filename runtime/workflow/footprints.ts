@@ -1,4 +1,5 @@
 // Follows what the tasks of one run do to files and tables.
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
 import { RunError } from "../../dsl/errors.js";
@@ -6,6 +7,7 @@ import { areFiles } from "../../dsl/workflow/loop-items.js";
 import { type InputFile, identityOf } from "../connectors/input-files.js";
 import { EFFECTS, type Effect, type Effects, withoutSecrets } from "./checkpoint/effects.js";
 import { commitsAsItRuns, noteLooseWork, outlastingRollback } from "./checkpoint/loose-work.js";
+import { CLASHED, Clashes, reasonOf } from "./clashes.js";
 import type { Services } from "./job.js";
 import { LoadedFiles } from "./loaded-files.js";
 import { type Order, RACE_HINT, RACED, Races } from "./races.js";
@@ -26,6 +28,7 @@ export interface FlowInput {
 
 export class Footprints {
   readonly loaded = new LoadedFiles();
+  readonly clashes: Clashes;
   readonly #folder: string;
   readonly #races: Races;
   readonly #inputs = new WeakMap<Resolver, readonly FlowInput[]>();
@@ -34,6 +37,7 @@ export class Footprints {
   constructor(folder: string, order: Order) {
     this.#folder = folder;
     this.#races = new Races(order);
+    this.clashes = new Clashes(order);
   }
 
   /** Does the work of a task that is no container, or finds a loop's items. */
@@ -42,6 +46,7 @@ export class Footprints {
     if (plan.action.kind === "set") return work();
     const { touches, titled } = await this.#survey(task.job.services, scope);
     await this.#refuseRace(task, touches);
+    await this.#refuseClash(task, touches);
     const removed = touches.find(({ does, database }) => does === "empties" && database === undefined);
     const claims = removed && this.loaded.claimsAt(removed.name).map((claim) => scope.inputs.secrets.mask(claim));
     if (claims !== undefined) this.#claims.set(scope, new Set(claims));
@@ -108,6 +113,7 @@ export class Footprints {
       settingOf,
       textOf: settingOf,
       pathOf: (given) => resolve(this.#folder, given),
+      isFolder,
       databaseOf: (spec) => identities.get(spec),
     });
     return { touches, titled: touches.map((touch) => ({ ...touch, database: titles.get(touch.database) })) };
@@ -130,6 +136,15 @@ export class Footprints {
     throw new RunError({ code: "unordered_read", reason, hint: RACE_HINT });
   }
 
+  async #refuseClash({ plan, job, scope }: TaskRun, touches: readonly Touch[]): Promise<void> {
+    const clash = this.clashes.find(plan, touches);
+    if (clash === undefined) return this.clashes.note(plan, touches);
+    // A resumed run would not see the task that came first, and would let this one undo its work.
+    const words = `${clash.undoer.path} and ${clash.other.path} were to write ${clash.title} in no order`;
+    await job.checkpoint?.add({ task: [], claim: CLASHED + scope.inputs.secrets.mask(words) });
+    throw new RunError({ code: "unordered_write", reason: reasonOf(clash, plan), hint: RACE_HINT });
+  }
+
   *#served(task: Scope): Generator<Effect> {
     for (let scope: Scope | undefined = task; scope !== undefined; scope = scope.place.outer) {
       const { item, plan } = scope.place;
@@ -138,6 +153,14 @@ export class Footprints {
       const local = plan.action.items.kind === "files" ? path : scope.inputs.paths.localOf(path);
       yield { does: "serves", name: resolve(this.#folder, local) };
     }
+  }
+}
+
+function isFolder(path: string): boolean | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  } catch {
+    return undefined;
   }
 }
 

@@ -15,10 +15,14 @@ export const pathOfEndpoint = (spec: EndpointSpec): unknown => ("path" in spec ?
 /** @param resolve Gives a setting's value. Where it leaves a Ref, the file is taken to lose as little as it might. */
 export function targetOf(spec: EndpointSpec, resolve = (setting: unknown) => setting): FileTarget | undefined {
   if (pathOfEndpoint(spec) === undefined) return undefined;
-  const option = (name: string) => resolve(("options" in spec ? (spec.options as Record<string, unknown>) : {})[name]);
+  const options = "options" in spec ? (spec.options as Record<string, unknown>) : {};
+  const option = (name: string) => resolve(options[name]);
   const path = resolve(pathOfEndpoint(spec));
   const keepsOld = Boolean(option("append")) || option("mode") === "append" || option("mode") instanceof Ref;
-  const keepsOtherSheets = spec.kind === "excel" && option("keepOtherSheets") !== false;
+  const keepsOtherSheets =
+    spec.kind === "excel" &&
+    option("keepOtherSheets") !== false &&
+    (keepsOld || (options.keepOtherSheets ?? options.sheet) !== undefined);
   return keepsOtherSheets ? { path, sheet: option("sheet") ?? "", keepsOld } : { path, keepsOld };
 }
 

@@ -12,6 +12,12 @@ import { hasWildcard, matcherOf } from "./operations/wildcards.js";
 import type { TaskPlan } from "./plan.js";
 import { isDevice, pathOfEndpoint, targetOf } from "./targets.js";
 
+/**
+ * What a write does to the rows or files that another task puts there. What `adds` or `logs` leaves them. What
+ * `updates` or `deletes` reaches some of them, and the others reach all.
+ */
+export type Write = "adds" | "logs" | "updates" | "deletes" | "clears" | "moves" | "replaces";
+
 export interface Touch {
   /**
    * Doing it again `adds` more, where what `changes` or `replaces` comes to the same. What `revises` keeps a history,
@@ -23,6 +29,10 @@ export interface Touch {
   readonly database?: string;
   /** Whether it may be about other rows than another task's. */
   readonly isKeyed?: boolean;
+  /** Left out where that is not sure. */
+  readonly writes?: readonly Write[];
+  /** Set if it writes only that sheet. In lower case. */
+  readonly sheet?: string;
   /** For a file that is moved here: where from. It is empty for a server. */
   readonly from?: string;
 }
@@ -30,13 +40,23 @@ export interface Touch {
 /** Each gives undefined for what is not known. */
 export interface Knowledge {
   settingOf(setting: unknown): unknown;
-  /** For a setting whose value is SQL. */
+  /** For a setting whose value matters, as that of SQL does, so that no label can stand for it. */
   textOf(setting: unknown): unknown;
   pathOf(given: string): string;
+  /** For what `pathOf` gave. */
+  isFolder(path: string): boolean | undefined;
   databaseOf(spec: DatabaseSpec): string | undefined;
 }
 
 const DEFAULT_SCHEMAS = ["dbo", "public", "main"];
+
+const WRITES_OF_MODE = {
+  append: ["adds"],
+  upsert: ["adds"],
+  replace: ["replaces"],
+  delete: ["deletes"],
+  changes: ["deletes", "adds"],
+} as const;
 
 export function touchesOf(plan: TaskPlan, known: Knowledge): Touch[] {
   const { action } = plan;
@@ -139,12 +159,29 @@ function ofDestination(spec: EndpointSpec, known: Knowledge): (Touch & { isIdemp
   if (spec.kind === "table") {
     const { mode = "append" } = spec.options;
     const does = spec.dimension ? "revises" : mode === "append" ? "adds" : mode === "replace" ? "replaces" : "changes";
-    return ofTable(does, spec, known).map((touch) => ({ ...touch, isIdempotent: mode === "delete" }));
+    return ofTable(does, spec, known).map((touch) => ({
+      ...touch,
+      writes: WRITES_OF_MODE[mode],
+      isIdempotent: mode === "delete",
+    }));
   }
   const target = targetOf(spec, known.settingOf);
   // Writing any sheet replaces the whole workbook, but keeps the rows of the others.
   const does = target?.keepsOld ? "adds" : target?.sheet === undefined ? "replaces" : "changes";
-  return atPath(does, target?.path, known).map((touch) => ({ ...touch, isIdempotent: does === "changes" }));
+  let isSure = true;
+  const sure = targetOf(spec, (setting) => {
+    const value = setting === pathOfEndpoint(spec) ? setting : known.textOf(setting);
+    isSure &&= value !== undefined || setting === undefined;
+    return value;
+  });
+  const writes: Write[] = isSure ? [sure?.keepsOld ? "adds" : "replaces"] : [];
+  const sheet = sure?.sheet === undefined ? undefined : String(sure.sheet || "Sheet1").toLowerCase();
+  return atPath(does, target?.path, known).map((touch) => ({
+    ...touch,
+    writes,
+    sheet,
+    isIdempotent: does === "changes",
+  }));
 }
 
 function ofSql(database: DatabaseSpec, statement: Sql, known: Knowledge): Touch[] {
@@ -154,14 +191,17 @@ function ofSql(database: DatabaseSpec, statement: Sql, known: Knowledge): Touch[
     return typeof text !== "string" ? undefined : "text" in part ? text : { ...part, name: text };
   });
   if (parts.includes(undefined)) return [];
-  return tablesIn(parts as SqlPart[], database.dialect).flatMap(({ does, table, isKeyed }) =>
-    atTable(does, database, table, known).map((touch) => ({ ...touch, isKeyed })),
+  return tablesIn(parts as SqlPart[], database.dialect).flatMap(({ does, table, writes, isKeyed }) =>
+    atTable(does, database, table, known).map((touch) => ({ ...touch, writes: writes && [writes], isKeyed })),
   );
 }
 
 function ofOperation({ family, settings, target, reads }: Operation, known: Knowledge): Touch[] {
   if (family === "process") return [{ does: "acts", name: "ran a program" }];
-  if (family === "download") return atPath("replaces", target, known);
+  if (family === "download") {
+    const writes = puttingFile((settings() as Record<string, unknown>).overwrite, known);
+    return atPath("replaces", target, known).map((touch) => ({ ...touch, writes }));
+  }
   if (family === "fileSystem") return ofFileTask(settings() as FileSystemSettings, known);
   const read = (reads?.() ?? []).flatMap((path) => atPath("reads", path, known));
   if (family === "mail") return [...read, { does: "acts", name: "sent a mail" }];
@@ -170,13 +210,23 @@ function ofOperation({ family, settings, target, reads }: Operation, known: Know
   const [pattern, folder] = [remote, target].map(known.settingOf);
   if (action !== "receive" || typeof pattern !== "string" || typeof folder !== "string") return [];
   const from = known.settingOf(remove) ? "" : undefined;
-  return atPath("changes", join(folder, posix.basename(pattern)), known).map((touch) => ({ ...touch, from }));
+  const writes = puttingFile(!hasWildcard(pattern) && overwrite, known);
+  return atPath("changes", join(folder, posix.basename(pattern)), known).map((touch) => ({ ...touch, writes, from }));
 }
 
-function ofFileTask({ verb, path, to }: FileSystemSettings, known: Knowledge): Touch[] {
+/** Without `overwrite`, a task fails where it would replace a file. */
+const puttingFile = (overwrite: unknown, known: Knowledge): Write[] => [
+  known.textOf(overwrite) === true ? "replaces" : "adds",
+];
+
+function ofFileTask({ verb, path, to, overwrite }: FileSystemSettings, known: Knowledge): Touch[] {
   if (verb === "createFolder" || verb === "setAttributes") return [];
   const ending = verb.endsWith("Folder") ? sep : "";
-  const [source] = atPath(verb.startsWith("copy") ? "reads" : "empties", path, known, ending);
+  const taking: Write[] = verb.startsWith("copy") ? [] : [to === undefined ? "clears" : "moves"];
+  const [source] = atPath(taking.length === 0 ? "reads" : "empties", path, known, ending).map((touch) => ({
+    ...touch,
+    writes: taking,
+  }));
   const given = known.settingOf(to);
   if (source === undefined || typeof given !== "string") return source ? [source] : [];
   // Only the file system knows whether a target is a folder to go into.
@@ -188,5 +238,8 @@ function ofFileTask({ verb, path, to }: FileSystemSettings, known: Knowledge): T
         : [...(/[\\/]$/.test(given) ? [] : [given]), join(given, basename(source.name))];
   const from = source.does === "empties" ? source.name : undefined;
   const made = targets.flatMap((target) => atPath(ending ? "changes" : "replaces", target, known, ending));
-  return [source, ...made.map((touch) => ({ ...touch, from }))];
+  const isInto = made.length > 1 && known.isFolder(made[0].name);
+  const sure = isInto === undefined ? undefined : made[isInto ? 1 : 0];
+  const writes = puttingFile(!ending && overwrite, known);
+  return [source, ...made.map((touch) => ({ ...touch, writes: touch === sure ? writes : [], from }))];
 }

@@ -88,6 +88,18 @@ test("tasks that would race are linked, whatever becomes of the first, and the i
   expect(read("out/p.ts")).toContain('.after(deep, { on: "completion" })');
 });
 
+test("tasks that would undo each other's writes are linked, so that the rows stay", async () => {
+  const work = [fill("fill", "a"), sql("empty", "DELETE FROM a"), sql("mend", "UPDATE b SET n = n + 1")];
+  const tasks = [
+    sequence("work", { tasks: [...work, sql("load", "INSERT b SELECT 1")] }),
+    sql("sum", "INSERT log SELECT 'sum', SUM(a.n + b.n) FROM a, b"),
+  ];
+  const files = { "p.dtsx": packageOf({ connections: [database()], tasks, links: [["work", "sum"]] }) };
+  const { run, logged } = workspaceWith(files, TABLES);
+  await run("p.dtsx");
+  expect(logged()).toEqual(["sum=3"]);
+});
+
 test("a race that only the run finds has a way out that needs no code", async () => {
   const late = fill("fill", "h", { expressions: { SqlStatementSource: '"INSERT " + @Table + " VALUES (1)"' } });
   const files = {

@@ -1,6 +1,7 @@
 // Starts a checkpoint, or takes up the one that an earlier run left.
 import { CompileError, RunError } from "../../../dsl/errors.js";
 import { listed } from "../../../dsl/wording.js";
+import { CLASHED } from "../clashes.js";
 import { CHANGED } from "../loaded-files.js";
 import { restoreRecordsets } from "../memories.js";
 import { RACED } from "../races.js";
@@ -44,6 +45,7 @@ export async function begin(beginning: Beginning): Promise<"resumed" | "discarde
   for (const entry of entries) apply(entry, progress);
   restoreRecordsets(plan, progress);
   restoreLoadedFiles(entries, beginning);
+  beginning.footprints.clashes.missEarlierTasks();
   await checkpoint.start(header, entries);
   return "resumed";
 }
@@ -61,12 +63,14 @@ function earlierRunIn(text: string, { checkpoint, restarts }: Beginning) {
 }
 
 function withoutRaces(entries: readonly Entry[], isFixed: boolean): Entry[] {
-  const race = entries.find(({ claim }) => claim?.startsWith(RACED))?.claim;
-  if (race === undefined || isFixed) return entries.filter(({ claim }) => !claim?.startsWith(RACED));
+  const isRace = ({ claim }: Entry) => claim?.startsWith(RACED) || claim?.startsWith(CLASHED);
+  const race = entries.find(isRace)?.claim;
+  if (race === undefined || isFixed) return entries.filter((entry) => !isRace(entry));
+  const isRead = race.startsWith(RACED);
   throw new RunError({
-    code: "unordered_read",
-    reason: `In the run that would be resumed, ${race.slice(RACED.length)}.`,
-    hint: "Put those tasks in order, and start again. To keep what was read, add --fixed.",
+    code: isRead ? "unordered_read" : "unordered_write",
+    reason: `In the run that would be resumed, ${race.slice((isRead ? RACED : CLASHED).length)}.`,
+    hint: `Put those tasks in order, and start again. To keep what was ${isRead ? "read" : "written"}, add --fixed.`,
   });
 }
 

@@ -1,4 +1,5 @@
 // What a package's paths, tables and SQL will be, if its run is given no other values.
+import { extname } from "node:path";
 import type { Outline } from "../../../compiler/workflow/outline.js";
 import { type FileText, labelOfRef, type Parameter, Ref } from "../../../dsl/workflow/ref.js";
 import { ZEROS } from "../../../runtime/values/zeros.js";
@@ -57,6 +58,7 @@ export function likelyKnowledge(inputs: Inputs, outline: Outline, plan: TaskPlan
     settingOf,
     textOf: settingOf,
     pathOf: (given) => given,
+    isFolder: (path) => extname(path) === "",
     databaseOf(spec) {
       if (spec.dialect !== "connection") return undefined;
       const { name, connection, repointedTo, server, database } = spec.settings();

@@ -2,8 +2,9 @@
 import { basename } from "node:path";
 import { orderAmong } from "../../../compiler/workflow/check-order.js";
 import type { Outline } from "../../../compiler/workflow/outline.js";
+import { type Clash, Clashes } from "../../../runtime/workflow/clashes.js";
 import { plansIn, type TaskPlan } from "../../../runtime/workflow/plan.js";
-import { type Race, Races } from "../../../runtime/workflow/races.js";
+import { type Order, type Race, Races } from "../../../runtime/workflow/races.js";
 import { overlap, type Touch, touchesOf } from "../../../runtime/workflow/touches.js";
 import type { Inputs } from "../../../runtime/workflow/values/inputs.js";
 import { likelyKnowledge } from "./likely-values.js";
@@ -15,6 +16,8 @@ export interface Turn {
   /** Why the second waits. */
   readonly reason: string;
 }
+
+const nameOf = (title: string) => (title.startsWith("the table ") ? title : basename(title));
 
 export class Schedule {
   readonly turns: Turn[] = [];
@@ -32,11 +35,13 @@ export class Schedule {
   /** A read comes after what writes its rows, and before what only takes them away. */
   avoidRaces(): void {
     const areUnordered = (one: TaskPlan, other: TaskPlan) => this.#unorderedAround(one, other) !== undefined;
+    const order = { ...orderAmong(this.#outline), areUnordered };
     const races = new Races(
-      { ...orderAmong(this.#outline), areUnordered },
+      order,
       (reader, writer) => !this.#isPolledFor(reader, writer) && !this.#isPolledFor(writer, reader),
     );
     for (const stage of ["writes", "reads", "empties"]) {
+      if (stage === "empties") this.#avoidClashes(order);
       for (const [plan, all] of this.#touches) {
         const touches = all.filter(({ does }) => (does === "reads" || does === "empties" ? does : "writes") === stage);
         for (let race = races.add(plan, touches); race; race = races.add(plan, touches))
@@ -59,10 +64,32 @@ export class Schedule {
     }
   }
 
+  #avoidClashes(order: Order): void {
+    // Only the package's own links excuse a task, as the others may put its branch in either order.
+    const clashes = new Clashes(
+      orderAmong(this.#outline),
+      (one, other) =>
+        order.areUnordered(one, other) && !(this.#isPolledFor(one, other) && this.#isPolledFor(other, one)),
+    );
+    for (const [plan, touches] of this.#touches) clashes.note(plan, touches);
+    for (const [plan, touches] of this.#touches)
+      for (let clash = clashes.find(plan, touches); clash; clash = clashes.find(plan, touches)) this.#part(clash);
+  }
+
+  /** What takes rows away goes first, so that the other's stay. What moves or updates them needs them there. */
+  #part({ undoer, how, other, title }: Clash): void {
+    const mayWait = this.#isPolledFor(undoer, other) || this.#isPolledFor(other, undoer);
+    const goesLast = mayWait ? this.#isPolledFor(undoer, other) : how === "moves" || how === "updates";
+    const [first, second] = this.#unorderedAround(
+      ...((goesLast ? [other, undoer] : [undoer, other]) as [TaskPlan, TaskPlan]),
+    ) as TaskPlan[];
+    this.turns.push({ first, second, reason: `both write ${nameOf(title)}` });
+  }
+
   #settle({ reader, writer, title }: Race, isRemoval: boolean): void {
     const [reading, writing] = this.#unorderedAround(reader, writer) as TaskPlan[];
     const isTable = title.startsWith("the table ");
-    const name = isTable ? title : basename(title);
+    const name = nameOf(title);
     this.turns.push(
       isRemoval
         ? { first: reading, second: writing, reason: `it ${isTable ? "empties" : "removes"} ${name}, which that reads` }
