@@ -6,6 +6,7 @@ import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { assembleKernels } from "./assemble-kernels.js";
+import { buildCommand } from "./build-command.js";
 import { licencesOf, portablePackages } from "./embed-packages.js";
 import { hashSource } from "./hash-source.js";
 
@@ -41,19 +42,39 @@ const embedded = {
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const external = Object.keys({ ...dependencies, ...peerDependencies });
-const library = await build({
+const embed = {
+  name: "embed",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^embedded:/ }, ({ path }) => ({ path, namespace: "embedded" }));
+    bundler.onLoad({ filter: /./, namespace: "embedded" }, ({ path }) => ({
+      contents: embedded[path],
+      loader: "text",
+    }));
+  },
+};
+const published = {
   ...common,
   external,
-  entryPoints: { index: "src/package-entry.ts", cli: "src/cli/main.ts" },
-  outdir: "dist",
-  format: "esm",
-  splitting: true,
   // Less to parse at each start. Names stay, and lines stay short, so that stack traces can still be read.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
+  plugins: [portablePackages, embed],
+};
+const index = { ...common, entryPoints: ["src/index.ts"], packages: "external", format: "esm", write: false };
+const [{ exports: names }] = Object.values((await build(index)).metafile.outputs);
+const library = await build({
+  ...published,
+  stdin: {
+    contents: `import { library } from "./src/package-entry.js"; export const { ${names} } = library;`,
+    resolveDir: ".",
+  },
+  entryNames: "index",
+  outdir: "dist",
+  format: "esm",
+  splitting: true,
   plugins: [
-    portablePackages,
+    ...published.plugins,
     {
       // Files are put in chunks by which entries reach them, and each chunk costs a moment at start-up. If all that
       // loads on demand reaches the whole library, the library stays in one chunk.
@@ -71,19 +92,10 @@ const library = await build({
         }));
       },
     },
-    {
-      name: "embed",
-      setup(bundler) {
-        bundler.onResolve({ filter: /^embedded:/ }, ({ path }) => ({ path, namespace: "embedded" }));
-        bundler.onLoad({ filter: /./, namespace: "embedded" }, ({ path }) => ({
-          contents: embedded[path],
-          loader: "text",
-        }));
-      },
-    },
   ],
 });
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([worker, library]));
+const command = await buildCommand(published, library);
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([worker, library, command]));
 // Under a loader such as tsx, Node 20 gives a .cts file a require() that cannot load an ES module. This one can.
 writeFileSync("dist/index.cjs", 'module.exports = module.require("./index.js");\n');
 chmodSync("dist/cli.js", 0o755);

@@ -1,10 +1,9 @@
 import { mkdir, readFile, realpath } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
 import { Task } from "../../dsl/workflow/task.js";
-import * as rowfuse from "../index.js";
+import { lendLibrary, library } from "../package-entry.js";
+import { cacheFolder } from "./cache-folder.js";
 import { loadError } from "./load-error.js";
 
 export interface Pipeline {
@@ -29,7 +28,11 @@ export async function loadPipeline(file: string, { caches = true } = {}): Promis
   // Importing it would have Node scan its whole bundle for exports first.
   const { createJiti } = createRequire(import.meta.url)("jiti") as typeof import("jiti");
   // The pipeline gets this very copy of rowfuse, even where none is installed.
-  const jiti = createJiti(import.meta.url, { virtualModules: { rowfuse }, fsCache: caches && (await privateCache()) });
+  lendLibrary();
+  const jiti = createJiti(import.meta.url, {
+    virtualModules: { rowfuse: library },
+    fsCache: caches && (await privateCache()),
+  });
   const preloaded = new Set(Object.keys(jiti.cache));
   try {
     // Unless forced, the loader lets Node try JavaScript first, and runs it a second time if that throws.
@@ -51,7 +54,7 @@ export async function loadPipeline(file: string, { caches = true } = {}): Promis
 /** Where compiled TypeScript is kept. The loader's own default is a temporary folder that other users can read. */
 async function privateCache(): Promise<string | false> {
   try {
-    const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "rowfuse");
+    const folder = cacheFolder();
     await mkdir(folder, { recursive: true, mode: 0o700 });
     return folder;
   } catch {

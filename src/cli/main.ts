@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import version from "embedded:version";
 import { pathToFileURL } from "node:url";
 import { CancelledError, CompileError, RowfuseError } from "../../dsl/errors.js";
@@ -16,14 +15,18 @@ import { usageOf } from "./usage.js";
 
 const EXIT_CODES = { done: 0, failed: 1, misused: 2, cancelled: 130 };
 
-async function main(args: string[]): Promise<void> {
+/** @param onRan Is called once a pipeline or a package has run to its end. */
+export async function main(args: string[], onRan: () => void): Promise<void> {
   // A reader such as `head` may leave before the last line, and a terminal may close.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   let reports: NodeJS.WriteStream = process.stdout;
   let checkpoint: string | undefined;
   try {
-    if (args[0] === "dtexec")
-      return await (await import("./dtexec/dtexec.js")).dtexec(args.slice(1)).finally(exitOnceWritten);
+    if (args[0] === "dtexec") {
+      await (await import("./dtexec/dtexec.js")).dtexec(args.slice(1));
+      if (!process.exitCode) onRan();
+      return exitOnceWritten();
+    }
     const command = parseCommand(args);
     const other = "file" in command ? await projectCommand(command.file) : undefined;
     // That command reads the same arguments, and ends the process itself.
@@ -33,6 +36,7 @@ async function main(args: string[]): Promise<void> {
       onCheckpointKept: (name) => (checkpoint = name),
     });
     reports.write(text);
+    if (command.name === "run") onRan();
   } catch (error) {
     // The arguments may be what could not be parsed.
     const wantsJson = args.includes("--json");
@@ -120,5 +124,3 @@ function complain(error: unknown, jsonOutput: NodeJS.WriteStream | undefined): v
   jsonOutput?.write(jsonText({ status: statusOf(error), error: details }));
   if (jsonOutput !== process.stderr) process.stderr.write(`rowfuse: ${message}\n`);
 }
-
-await main(process.argv.slice(2));
