@@ -25,31 +25,35 @@ export function leadingBytes(word: u64, count: i32): u64 {
   return word << u64(64 - 8 * count);
 }
 
-/** Keeps what the first of two words has of `count` bytes, which is 0 to 16. */
-export function firstMask(count: i32): u64 {
-  return select<u64>(u64(-1), (u64(1) << u64(8 * count)) - 1, count >= 8);
+/** The first `count` (0 to 255) lanes of a vector, with zeros after them. It has no branch for lengths to mislead. */
+export function firstLanes(bytes: v128, count: i32): v128 {
+  const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  return v128.and(bytes, i8x16.lt_u(lanes, i8x16.splat(i8(count))));
 }
 
-export function secondMask(count: i32): u64 {
-  return select<u64>(u64(-1) >> u64(128 - 8 * count), 0, count > 8);
+function differences(left: i32, right: i32): v128 {
+  return v128.xor(v128.load(left), v128.load(right));
 }
 
-/** The last 16 bytes are compared without a branch, as the lengths of short keys are hard to predict. */
+/** A span of over 16 bytes is read as its first 16, its last 16, and whatever lies between. */
 export function sameBytes(left: i32, right: i32, length: i32): bool {
-  let done = 0;
-  for (; length - done > 16; done += 16) {
-    if (v128.any_true(v128.xor(v128.load(left + done), v128.load(right + done)))) return false;
+  let different = differences(left, right);
+  if (length <= 16) return !v128.any_true(firstLanes(different, length));
+  const last = length - 16;
+  different = v128.or(different, differences(left + last, right + last));
+  if (last > 16) {
+    for (let done = 16; done < last && !v128.any_true(different); done += 16) {
+      different = differences(left + done, right + done);
+    }
   }
-  const second = (load<u64>(left + done, 8) ^ load<u64>(right + done, 8)) & secondMask(length - done);
-  return (((load<u64>(left + done) ^ load<u64>(right + done)) & firstMask(length - done)) | second) === 0;
+  return !v128.any_true(different);
 }
 
 export function isAscii(start: i32, end: i32): bool {
-  let bits: u64 = 0;
+  let bits = i8x16.splat(0);
   let at = start;
-  for (; end - at > 16; at += 16) bits |= load<u64>(at) | load<u64>(at, 8);
-  bits |= (load<u64>(at) & firstMask(end - at)) | (load<u64>(at, 8) & secondMask(end - at));
-  return (bits & 0x8080808080808080) === 0;
+  for (; end - at > 16; at += 16) bits = v128.or(bits, v128.load(at));
+  return !v128.any_true(i8x16.shr_u(v128.or(bits, firstLanes(v128.load(at), end - at)), 7));
 }
 
 /** Orders two spans byte by byte, which for UTF-8 is by code point. */

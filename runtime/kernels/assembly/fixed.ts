@@ -1,4 +1,4 @@
-import { byteAt, firstMask, matching } from "./bytes";
+import { byteAt, matching } from "./bytes";
 import {
   CELL_START,
   CR,
@@ -170,4 +170,9 @@ export function scanFixed(
   store<i32>(cursor, rowStart, CURSOR_AT);
   store<f64>(cursor, line, CURSOR_LINE);
   return row;
+}
+
+/** Keeps the first `count` (0 to 8) bytes of a word. */
+function firstMask(count: i32): u64 {
+  return select<u64>(u64(-1), (u64(1) << u64(8 * count)) - 1, count >= 8);
 }

@@ -1,6 +1,6 @@
 // Key encodings. Comparing two keys byte by byte orders them, and no key is the start of another, so the
 // keys of several columns can be joined. Each writer returns the end of what it wrote.
-import { bigEndian, byteAt } from "./bytes";
+import { bigEndian, byteAt, firstLanes } from "./bytes";
 
 /** A byte that holds the sign and the length, then only the bytes that the integer needs. */
 export function keyOfInteger(to: i32, integer: f64): i32 {
@@ -22,14 +22,22 @@ export function keyOfFloat(to: i32, value: f64): i32 {
 /** The text, then a zero. Bytes 0 and 1 in the text are written as 1 1 and 1 2. */
 export function keyOfText(to: i32, start: i32, end: i32): i32 {
   const length = end - start;
-  for (let done = 0; done < length; done += 16) {
-    const bytes = v128.load(start + done);
-    v128.store(to + done, bytes);
-    const low = i8x16.le_u(bytes, i8x16.splat(1));
-    if (v128.any_true(low) && done + ctz(i8x16.bitmask(low)) < length) return keyOfEscapedText(to, start, end);
+  let low = i8x16.splat(0);
+  let done = 0;
+  if (length > 16) {
+    for (; length - done > 16; done += 16) low = v128.or(low, copyMarkingLow(to + done, start + done));
   }
+  low = v128.or(low, firstLanes(copyMarkingLow(to + done, start + done), length - done));
+  if (v128.any_true(low)) return keyOfEscapedText(to, start, end);
   store<u8>(to + length, 0);
   return to + length + 1;
+}
+
+/** Copies 16 bytes, and gives the lanes that need an escape. */
+function copyMarkingLow(to: i32, from: i32): v128 {
+  const bytes = v128.load(from);
+  v128.store(to, bytes);
+  return i8x16.le_u(bytes, i8x16.splat(1));
 }
 
 function keyOfEscapedText(to: i32, start: i32, end: i32): i32 {

@@ -1,5 +1,5 @@
 // An open-addressing hash table of keyed records.
-import { compareBytes, copyBytes, firstMask, sameBytes, secondMask } from "./bytes";
+import { compareBytes, copyBytes, firstLanes, sameBytes } from "./bytes";
 import {
   RECORD_POSITION,
   RECORD_SIZE,
@@ -21,16 +21,25 @@ function mix(hash: u64, word: u64): u64 {
   return product ^ (product >> 32);
 }
 
-/** The last two words of a key are mixed side by side, as most keys have no more. */
-function finishHash(hash: u64, first: u64, second: u64): i32 {
-  return i32(mix(mix(hash, first), second * OTHER_MULTIPLIER));
+/** Two words are mixed side by side, as most keys have no more. */
+function mixTwo(hash: u64, first: u64, second: u64): u64 {
+  return mix(mix(hash, first), second * OTHER_MULTIPLIER);
 }
 
+/** Reads a key as `sameBytes` does. */
 export function hashOf(start: i32, end: i32): i32 {
-  let hash = u64(end - start) << 56;
-  let at = start;
-  for (; end - at > SHORT_KEY; at += 16) hash = mix(mix(hash, load<u64>(at)), load<u64>(at, 8));
-  return finishHash(hash, load<u64>(at) & firstMask(end - at), load<u64>(at, 8) & secondMask(end - at));
+  const length = end - start;
+  let hash = u64(length) << 56;
+  if (length <= SHORT_KEY) {
+    const key = firstLanes(v128.load(start), length);
+    return i32(mixTwo(hash, i64x2.extract_lane(key, 0), i64x2.extract_lane(key, 1)));
+  }
+  const last = end - 16;
+  hash = mixTwo(hash, load<u64>(start, 8), load<u64>(start));
+  if (length > 32) {
+    for (let at = start + 16; at < last; at += 16) hash = mixTwo(hash, load<u64>(at, 8), load<u64>(at));
+  }
+  return i32(mixTwo(hash, load<u64>(last, 8), load<u64>(last)));
 }
 
 /** False for record 0, whose key would end before it starts. */
@@ -56,35 +65,12 @@ function slotOf(table: i32, hash: i32, start: i32, end: i32): i32 {
 
 /** The record with this key, or 0. */
 export function findRecord(table: i32, start: i32, end: i32): i32 {
-  if (end - start <= SHORT_KEY) return inline.always(findShort(table, start, end - start));
-  return load<i32>(slotOf(table, hashOf(start, end), start, end), 4);
-}
-
-/** A short key is read once, into two words. */
-function findShort(table: i32, start: i32, length: i32): i32 {
-  const keyOffset = load<i32>(table, TABLE_KEY_OFFSET);
-  const mask = load<i32>(table, TABLE_MASK);
-  const slots = load<i32>(table, TABLE_SLOTS);
-  const second = load<u64>(start, 8) & secondMask(length);
-  const first = load<u64>(start) & firstMask(length);
-  const hash = finishHash(u64(length) << 56, first, second);
-  let index = hash & mask;
-  while (true) {
-    const slot = load<u64>(slots + index * TABLE_SLOT_SIZE);
-    const record = i32(slot >> 32);
-    if (record === 0) return 0;
-    if (i32(slot) === hash && load<i32>(record, RECORD_TEXT_ENDS) - keyOffset === length) {
-      const secondDiffers = (load<u64>(record + keyOffset, 8) & secondMask(length)) ^ second;
-      if ((secondDiffers | ((load<u64>(record + keyOffset) & firstMask(length)) ^ first)) === 0) return record;
-    }
-    index = (index + 1) & mask;
-  }
+  return load<i32>(inline.always(slotOf(table, inline.always(hashOf(start, end)), start, end)), 4);
 }
 
 /**
- * Finds the records for a list of keys, each a start and an end. Two short loops only touch the slots and then the
- * records. Nothing in them waits for a load, so the processor fetches many at once. `found` needs room for a word and a
- * batch of hashes after it.
+ * Finds the records for a list of keys, each a start and an end. `found` needs room for a word and a batch of hashes
+ * after it.
  */
 export function findRecords(table: i32, keys: i32, count: i32, found: i32): void {
   for (let done = 0; done < count; done += PROBES_AT_A_TIME) {
@@ -98,6 +84,7 @@ export function findRecords(table: i32, keys: i32, count: i32, found: i32): void
   }
 }
 
+/** No loop but the last has a branch that waits for a load, so the processor fetches many slots and records at once. */
 function findSome(table: i32, keys: i32, found: i32, foundEnd: i32, spare: i32): void {
   const slots = load<i32>(table, TABLE_SLOTS);
   const mask = load<i32>(table, TABLE_MASK);
@@ -105,7 +92,8 @@ function findSome(table: i32, keys: i32, found: i32, foundEnd: i32, spare: i32):
   // The hashes go after the results, where they stay for the last loop.
   const hashes = spare + 4 - found;
   for (let key = keys, result = found; result < foundEnd; key += 8, result += 4) {
-    store<i32>(result + hashes, hashOf(load<i32>(key), load<i32>(key, 4)));
+    const span = load<u64>(key);
+    store<i32>(result + hashes, inline.always(hashOf(i32(span), i32(span >> 32))));
   }
   let touched = 0;
   for (let result = found; result < foundEnd; result += 4) {
@@ -113,10 +101,8 @@ function findSome(table: i32, keys: i32, found: i32, foundEnd: i32, spare: i32):
   }
   for (let result = found; result < foundEnd; result += 4) {
     const hash = load<i32>(result + hashes);
-    const home = slots + (hash & mask) * TABLE_SLOT_SIZE;
-    const next = slots + ((hash + 1) & mask) * TABLE_SLOT_SIZE;
-    const slot = select(home, next, load<i32>(home) === hash);
-    store<i32>(result, select(load<i32>(slot, 4), 0, load<i32>(slot) === hash));
+    const atHome = recordIn(slots, hash & mask, hash);
+    store<i32>(result, atHome | (recordIn(slots, (hash + 1) & mask, hash) & -i32(atHome === 0)));
   }
   for (let result = found; result < foundEnd; result += 4) {
     const record = load<i32>(result);
@@ -126,11 +112,16 @@ function findSome(table: i32, keys: i32, found: i32, foundEnd: i32, spare: i32):
   store<i32>(spare, touched);
   for (let key = keys, result = found; result < foundEnd; key += 8, result += 4) {
     // Nearly always the record in the key's own slot, or the next, is the one.
-    const start = load<i32>(key);
-    const end = load<i32>(key, 4);
-    if (hasKey(load<i32>(result), keyOffset, start, end)) continue;
-    store<i32>(result, load<i32>(slotOf(table, load<i32>(result + hashes), start, end), 4));
+    const span = load<u64>(key);
+    if (inline.always(hasKey(load<i32>(result), keyOffset, i32(span), i32(span >> 32)))) continue;
+    store<i32>(result, load<i32>(slotOf(table, load<i32>(result + hashes), i32(span), i32(span >> 32)), 4));
   }
+}
+
+/** The record in a slot if the slot has this hash, or else 0. */
+function recordIn(slots: i32, index: i32, hash: i32): i32 {
+  const slot = load<u64>(slots + index * TABLE_SLOT_SIZE);
+  return i32(slot >> 32) & -i32(i32(slot) === hash);
 }
 
 /** Adds a record and returns 0, or returns the record that already has its key. The table must have room. */

@@ -1,16 +1,14 @@
 // What stands in for JavaScript's string methods, where bytes are sure to give the same.
-import { byteAt, sameBytes } from "./bytes";
+import { byteAt, firstLanes, sameBytes } from "./bytes";
 
 /** Like copyBytes, but flips the case of the 26 letters from `first`. Gives 0 for text that is not all ASCII. */
 function copyRecased(to: i32, start: i32, end: i32, first: i8): i32 {
   const length = end - start;
-  const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   for (let done = 0; done < length; done += 16) {
     const bytes = v128.load(start + done);
     const isLetter = i8x16.lt_u(i8x16.sub(bytes, i8x16.splat(first)), i8x16.splat(26));
     v128.store(to + done, v128.xor(bytes, v128.and(isLetter, i8x16.splat(32))));
-    const inText = i8x16.lt_s(lanes, i8x16.splat(i8(min(length - done, 16))));
-    if (v128.any_true(v128.and(i8x16.shr_s(bytes, 7), inText))) return 0;
+    if (v128.any_true(firstLanes(i8x16.shr_s(bytes, 7), min(length - done, 16)))) return 0;
   }
   return to + length;
 }

@@ -1,4 +1,4 @@
-import { byteAt, copyBytes, special } from "./bytes";
+import { byteAt, copyBytes, firstLanes, special } from "./bytes";
 import { cellEnd, cellStart } from "./cells";
 import { CELL_SIZE, QUOTE, ROW_FLAGS, VERBATIM } from "./layout";
 
@@ -22,9 +22,8 @@ export function writeText(to: i32, start: i32, end: i32, delimiter: i32): i32 {
   for (let done = 0; done < length; done += 16) {
     const bytes = v128.load(start + done);
     v128.store(to + done, bytes);
-    const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    const inText = i8x16.lt_s(lanes, i8x16.splat(i8(min(length - done, 16))));
-    if (v128.any_true(v128.and(special(bytes, delimiter), inText))) return writeQuoted(to, start, end);
+    if (v128.any_true(firstLanes(special(bytes, delimiter), min(length - done, 16))))
+      return writeQuoted(to, start, end);
   }
   return to + length;
 }
