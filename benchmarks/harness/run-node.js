@@ -11,14 +11,15 @@ import { inBenchmarks } from "./paths.js";
  * generators and answer checks through here.
  *
  * @param {string[]} nodeArguments
- * @param {{ cwd?: string, measureMemory?: boolean }} [settings]
+ * @param {{ cwd?: string, env?: NodeJS.ProcessEnv, measureMemory?: boolean }} [settings]
  * @returns {Sample & { stdout: string }}
  */
-export function runNode(nodeArguments, { cwd, measureMemory = false } = {}) {
+export function runNode(nodeArguments, { cwd, env, measureMemory = false } = {}) {
   const preload = measureMemory ? ["--require", inBenchmarks("harness/resource-usage.cjs")] : [];
   const start = performance.now();
   const { error, status, signal, output } = spawnSync(process.execPath, [...preload, ...nodeArguments], {
     cwd,
+    env,
     encoding: "utf8",
     stdio: ["ignore", "pipe", "pipe", "pipe"],
   });

@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { dataset } from "../harness/datasets.js";
 import { median, runHeat } from "../harness/heat.js";
 import { atMost, seconds, section, table, times } from "../harness/markdown.js";
@@ -20,16 +23,37 @@ export function startup(options) {
   const workload = workloads[name];
   const entrant = { contender, folder: dataset(workload.dataset, ROWS) };
   const bareNodeTimes = [];
-  const afterTimedRound = () => bareNodeTimes.push(runNode(["-e", "0"]).seconds);
+  const firstRunTimes = [];
+  function afterTimedRound() {
+    bareNodeTimes.push(runNode(["-e", "0"]).seconds);
+    firstRunTimes.push(timeWithEmptyCache(contender.nodeArguments(workload), entrant.folder));
+  }
   // The memory preload would be a noticeable part of so short a run.
   const [pipeline] = runHeat(workload, [entrant], { runs, measureMemory: false, afterTimedRound });
   const bareNode = median(bareNodeTimes);
 
   const ratio = pipeline.seconds / bareNode;
   const row = [name, seconds(pipeline.seconds), seconds(bareNode), times(ratio), atMost(ratio, MAX_RATIO, times)];
+  const firstRun = median(firstRunTimes);
+  const firstRow = [
+    `${name}, with an empty cache`,
+    seconds(firstRun),
+    seconds(bareNode),
+    times(firstRun / bareNode),
+    "",
+  ];
   return section(
     "Start-up",
     `${ROWS} rows through the CLI; median of ${runs}; answers checked against DuckDB's.`,
-    table(["Pipeline", "rowfuse", "`node -e 0`", "Ratio", "Limit"], [row]),
+    table(["Pipeline", "rowfuse", "`node -e 0`", "Ratio", "Limit"], [row, firstRow]),
   );
+}
+
+function timeWithEmptyCache(nodeArguments, cwd) {
+  const cache = mkdtempSync(join(tmpdir(), "rowfuse-bench-"));
+  try {
+    return runNode(nodeArguments, { cwd, env: { ...process.env, XDG_CACHE_HOME: cache } }).seconds;
+  } finally {
+    rmSync(cache, { recursive: true });
+  }
 }

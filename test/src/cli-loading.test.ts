@@ -1,8 +1,8 @@
-import { cpSync, realpathSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, realpathSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { folderWith } from "../support/folder.js";
-import { IMPORTS, ROOT, rowfuse } from "./command.js";
+import { IMPORTS, ROOT, rowfuse, shell } from "./command.js";
 
 const HELPER = `${IMPORTS}\nexport const numbers = source(rows([{ n: 1 }], { n: t.int() }));`;
 const mainOf = (helper) =>
@@ -51,6 +51,31 @@ describe("loading a pipeline", () => {
     expect(await rowfuse(cwd, "run main.cjs")).toMatchObject({ status: 0, stderr: "" });
     expect(read("out.csv")).toBe("n\n1\n");
   });
+});
+
+it("the command's compiled form is kept by a run, and not trusted once it or the command has changed", async () => {
+  const { cwd } = folderWith({ "main.mjs": mainOf("./helper.mjs"), "helper.mjs": HELPER });
+  install(cwd);
+  const installed = (args) => shell(cwd, `XDG_CACHE_HOME="$PWD/cache" node node_modules/rowfuse/dist/cli.js ${args}`);
+  const run = async () => expect(await installed("run main.mjs")).toMatchObject({ status: 0, stderr: "" });
+  await run();
+  const name = readdirSync(join(cwd, "cache/rowfuse")).find((file) => file.endsWith(".v8"));
+  const compiled = join(cwd, "cache/rowfuse", name);
+  const written = statSync(compiled).mtimeMs;
+  await run();
+  expect(statSync(compiled).mtimeMs).toBe(written);
+
+  const damaged = readFileSync(compiled).fill(0xff, 1000);
+  writeFileSync(compiled, damaged);
+  await run();
+  expect(readFileSync(compiled).equals(damaged)).toBe(false);
+
+  // V8 itself compares only the lengths.
+  const { stdout: version } = await installed("--version");
+  const other = version.replace(/\d/g, "9");
+  const command = join(cwd, "node_modules/rowfuse/dist/command.cjs");
+  writeFileSync(command, readFileSync(command, "utf8").replaceAll(`"${version.trim()}"`, `"${other.trim()}"`));
+  expect((await installed("--version")).stdout).toBe(other);
 });
 
 describe("a pipeline that is wrong", () => {

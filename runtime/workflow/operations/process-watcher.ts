@@ -55,7 +55,8 @@ export interface WatchedProgram {
 /** Gives the program, or the system's code for why it did not start. */
 export async function startWatched({ program, args, cwd, env, isPiped }: Launch): Promise<WatchedProgram | string> {
   const watcher = spawn(process.execPath, ["-e", WATCHER], {
-    env: { ...process.env, NODE_OPTIONS: undefined },
+    // It needs no loader, and Node 20 would take longer to read certificates than to start.
+    env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
     stdio: [...WATCHER_STREAMS, ...isPiped.map((piped) => (piped ? "pipe" : "ignore"))],
     detached: HAS_GROUPS,
     windowsHide: true,
