@@ -72,6 +72,8 @@ export interface LinkDescription {
   /** The `path` of another task of the same container. */
   readonly task: string;
   readonly on: "success" | "failure" | "completion";
+  /** Whether it also holds if that task was skipped. */
+  readonly orSkipped?: true;
   /** As in "and count > 0". */
   readonly condition?: string;
   /** Whether another of its links could let it start in this one's place. */

@@ -28,6 +28,7 @@ function linksOf({ after }: TaskPlan, previous: TaskPlan | undefined): LinkDescr
     choices.map((constraint) => ({
       task: constraint.task.path,
       on: constraint.on,
+      orSkipped: constraint.orSkipped,
       condition: conditionOf(constraint),
       isAlternative: choices.length > 1,
     })),

@@ -25,9 +25,10 @@ export const everyTask = (tasks: readonly TaskDescription[]): TaskDescription[] 
 export function linksAmong(tasks: readonly TaskDescription[]): TaskLink[] {
   const byPath = new Map(tasks.map((task) => [task.path, task]));
   return tasks.flatMap((task): TaskLink[] => [
-    ...task.after.flatMap(({ task: path, on, condition, isAlternative }) => {
+    ...task.after.flatMap(({ task: path, on, orSkipped, condition, isAlternative }) => {
       const from = byPath.get(path);
-      const text = condition === undefined ? (on === "success" ? "" : on) : `${on} ${condition}`;
+      const words = [on, orSkipped && "or skipped", condition].filter(Boolean).join(" ");
+      const text = words === "success" ? "" : words;
       return from ? { from, to: task, on, text, isAlternative } : [];
     }),
     ...task.handlers.map(

@@ -1,4 +1,4 @@
-import { csv, dataFlow, explain, rows, source, t } from "rowfuse";
+import { csv, dataFlow, explain, rows, scriptTask, source, t, workflow } from "rowfuse";
 import { expect, test } from "vitest";
 import { nightly } from "../support/nightly.ts";
 import { ODD_NAMES, oddFlow } from "../support/odd-names.ts";
@@ -37,6 +37,14 @@ test("an error path is red until it rejoins other rows", async () => {
   const all = read.select("n").named("keep").unionAll(mended).named("all");
   const chart = await explain(dataFlow("flow", [all.to(csv("all.csv"))]), { format: "mermaid" });
   expect(linksOf(chart, RED)).toEqual(['derive m -->|"errors"| mend', "mend --> all"]);
+});
+
+test("a link says if it also holds for a task that was skipped", async () => {
+  const first = scriptTask("first", () => {});
+  const second = scriptTask("second", () => {}).after(first, { orSkipped: true });
+  const job = workflow("job", [first, second]);
+  expect(linksOf(await explain(job, { format: "mermaid" }))).toEqual(['first -->|"success or skipped"| second']);
+  expect(await explain(job, { format: "json" })).toMatch(/"on": ?"success",\s*"orSkipped": ?true/);
 });
 
 test("a workflow has its containers and data flows as subgraphs, and says what each link waits for", async () => {
