@@ -16,7 +16,7 @@ import type { RowSink, Statistics } from "./dialect.js";
 import { isSearchable, keyCondition } from "./key-search.js";
 import { describeRelation, type Origin } from "./relation.js";
 import { type Cells, Selection } from "./selection.js";
-import { bound, filled } from "./statement.js";
+import { bound, filled, nameOfTable } from "./statement.js";
 import { asSubquery, onlyReads } from "./statement-shape.js";
 import { noResult, streamRows } from "./stream-rows.js";
 
@@ -76,6 +76,9 @@ export class DatabaseSource implements SourceConnector<Selection> {
       const pairs = relation.columns
         ? columns.map((declared) => ({ declared, column: selection.columnFor(declared) }))
         : [];
+      for (const { column } of pairs)
+        if (column.isComputed && table)
+          await connection.vetted(sql`select ${sql.identifier(column.name)} from ${nameOfTable(table.name)}`);
       const declaredName = (name: string) => pairs.find(({ column }) => column.name === name)?.declared.name ?? null;
       const database: DatabaseFacts = {
         dialect: dialect.name,

@@ -1,5 +1,6 @@
 // What a kind of database must do. Sources, loads, lookups and commands are written once, on top of this.
 import type { ColumnType, ValueType } from "../../dsl/columns/column-type.js";
+import type { LoadMode } from "../../dsl/endpoints/database-options.js";
 import type { Sql } from "../../dsl/endpoints/sql.js";
 import type { ScalarRows } from "../plan/connectors.js";
 import type { DatabaseColumn } from "../plan/database-column.js";
@@ -159,6 +160,8 @@ export interface Staging {
 
 /** What a dialect may ask of a connection. */
 export interface SqlRunner {
+  /** Throws if this database would give a user's statement a wrong answer. */
+  vetted(statement: Sql): Promise<Sql>;
   readonly dialect: Dialect;
   run(statement: Sql): Promise<unknown>;
   rows(statement: Sql): Promise<(readonly Cell[])[]>;
@@ -225,6 +228,7 @@ export interface Dialect {
 }
 
 export interface LoadIntent extends LoadFlags {
+  readonly mode: LoadMode;
   /** The columns that get values. */
   readonly filled: readonly DatabaseColumn[];
   /** The columns that rows are matched by. */

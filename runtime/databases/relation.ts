@@ -31,7 +31,7 @@ export async function describeRelation(connection: Connection, origin: Origin): 
   if ("table" in origin) {
     const table = await dialect.findTable(connection, await language.nameOf(connection, origin.table));
     if (table === undefined) throw missingTable(origin.table);
-    // It may be a view. Only a table has computed columns, and a table can always be read.
+    // It may be a view. Only a table has computed columns, and its others can always be read.
     if (!table.columns.some(({ isComputed }) => isComputed))
       await connection.vetted(sql`select * from ${nameOfTable(table.name)}`);
     return {

@@ -181,3 +181,76 @@ it("says how to stay exact in SQL, where there is a way", async () => {
   const storing = await failureOf(run(db.execute(sql`insert into notes select id, wide from orders`)));
   expect(storing.message).toContain("if the other column is declared DECIMAL_TEXT(38,2)");
 });
+
+describe("a table's own rules", () => {
+  const columns = { id: t.int(), total: t.decimal(10, 2) };
+  const MADE = "create table orders (id integer primary key, total DECIMAL_TEXT(10,2)); create table large (id);";
+  const checked = (check) => MADE.replace("(10,2)", `(10,2) check (${check})`);
+  const trigger = (event, when) =>
+    `${MADE} create trigger note after ${event} on orders when ${when} begin insert into large values (1); end`;
+  const load = (db, totals, options = {}) => {
+    const given = totals.map((total, id) => ({ id, total }));
+    return run(dataFlow("load", [source(rows(given, columns)).to(db.table("orders", options))]), { fsync: false });
+  };
+
+  it.each([
+    [trigger("insert", "new.total > 100"), {}],
+    [trigger("insert", "new.total < 0"), {}],
+    [trigger("update of total", "new.total > old.total"), { mode: "upsert", key: "id" }],
+    [trigger("delete", "old.total > 100"), { mode: "replace" }],
+    [checked("total > 0"), {}],
+    [checked("total <= 50"), {}],
+    [`${MADE} alter table orders add twice as (total * 2)`, { checkConstraints: false }],
+  ])("are vetted before a load: %s", async (script, options) => {
+    const { db, select } = sqliteWith(script);
+    expect(await failureOf(load(db, ["0.00", "100.00"], options))).toMatchObject({
+      code: "inexact_sql",
+      column: "total",
+    });
+    expect(select("select count(*) from orders")).toEqual([[0]]);
+  });
+
+  it.each([
+    [trigger("insert", "new.total > 100"), { fireTriggers: false }, 0],
+    [trigger("delete", "old.total > 100"), {}, 0],
+    [trigger("insert", "cast(new.total as real) > 9.5"), {}, 1],
+    [trigger("insert", "new.total > '0.00'"), {}, 2],
+    [checked("total > 0"), { checkConstraints: false }, 0],
+  ])("let a load through that they cannot get wrong: %s", async (script, options, large) => {
+    const { db, select } = sqliteWith(script);
+    await load(db, ["0.00", "9.00", "100.00"], options);
+    expect(select("select count(*), (select count(*) from large) from orders")).toEqual([[3, large]]);
+  });
+
+  it("can test a sign", async () => {
+    const { db } = sqliteWith(checked("total >= 0"));
+    await load(db, ["0.00", "0.01", "10.00"]);
+    expect((await failureOf(load(db, ["-0.01"], { mode: "replace" }))).code).toBe("database_refused");
+    const shop = sqliteWith(`${SHOP} insert into orders (id, total) values (5, '0.00')`).db;
+    const idsWhere = (test) =>
+      valuesOf(shop, sql`select id v from orders where ${sql.raw(test)}`).catch(({ code }) => code);
+    const tests = [
+      "total < 0",
+      "0 <= total",
+      "total > '0.00'",
+      "total <= '0.00'",
+      "total > 0",
+      "0 >= total",
+      "+total < 0",
+    ];
+    expect(await Promise.all(tests.map(idsWhere))).toEqual([
+      "3",
+      "1 2 4 5",
+      "1 2 4",
+      "3 5",
+      ...Array(3).fill("inexact_sql"),
+    ]);
+  });
+
+  it("are vetted for SQL and for a read too", async () => {
+    const insert = sqliteWith(checked("total <= 50")).db.execute(sql`insert into orders values (1, '100.00')`);
+    expect((await failureOf(run(insert))).code).toBe("inexact_sql");
+    const { db } = sqliteWith(`${MADE} alter table orders add big as (total > 50)`);
+    expect((await failureOf(collect(source(db.table("orders", { big: t.int() }))))).code).toBe("inexact_sql");
+  });
+});

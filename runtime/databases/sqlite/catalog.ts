@@ -2,7 +2,7 @@ import { sql } from "../../../dsl/endpoints/sql.js";
 import type { DatabaseColumn } from "../../plan/database-column.js";
 import type { LoadIntent, Referrer, SqlRunner, Statistics, Table } from "../dialect.js";
 import { indexesOf, referrersOf } from "../standard-sql.js";
-import { nameOfTable } from "../statement.js";
+import { doubleQuoted, nameOfTable } from "../statement.js";
 import { refuseOtherSpellings } from "./key-spelling.js";
 import { columnOf } from "./types.js";
 
@@ -88,17 +88,36 @@ async function estimateRows(connection: SqlRunner, name: readonly string[]): Pro
 }
 
 /** SQLite cannot turn a trigger off, but no other connection sees it dropped and made again within the transaction. */
-export async function beforeLoad(
-  connection: SqlRunner,
-  { name }: Table,
-  { checkConstraints, fireTriggers, keys }: LoadIntent,
-) {
+export async function beforeLoad(connection: SqlRunner, { name }: Table, intent: LoadIntent) {
+  const { checkConstraints, fireTriggers, keys } = intent;
   for (const key of keys) await refuseOtherSpellings(connection, name, key);
   const triggers = fireTriggers ? [] : await connection.rows(triggersOn(name));
   for (const [trigger] of triggers) await connection.run(sql`drop trigger ${sql.identifier(trigger as string)}`);
   if (!checkConstraints) await connection.run(sql`pragma ignore_check_constraints = on`);
-  return async () => {
+  async function restore(): Promise<void> {
     if (!checkConstraints) await connection.run(sql`pragma ignore_check_constraints = off`);
     for (const [, definition] of triggers) await connection.run(sql.raw(definition as string));
-  };
+  }
+  try {
+    await vetRules(connection, name, intent);
+  } catch (error) {
+    await restore();
+    throw error;
+  }
+  return restore;
+}
+
+/** A load sets off the triggers, checks and generated columns that these statements would. They are never run. */
+async function vetRules(connection: SqlRunner, name: readonly string[], { mode, filled }: LoadIntent): Promise<void> {
+  const rules = await connection.rows(sql`
+    select 1 from sqlite_master where tbl_name = ${name.at(-1) as string} collate nocase
+      and (type = 'trigger' or sql like '%check%' or sql like '%as%(%' or sql like '%where%')`);
+  if (rules.length === 0) return;
+  const [table, names] = [nameOfTable(name), filled.map((column) => doubleQuoted(column.name))];
+  const list = (each: (name: string) => string) => sql.raw(names.map(each).join());
+  if (mode !== "append" && mode !== "upsert") await connection.vetted(sql`delete from ${table}`);
+  if (names.length === 0) return;
+  await connection.vetted(sql`insert into ${table} (${list(String)}) values (${list(() => "null")})`);
+  if (mode === "upsert" || mode === "changes")
+    await connection.vetted(sql`update ${table} set ${list((name) => `${name} = null`)}`);
 }

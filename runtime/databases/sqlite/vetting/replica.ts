@@ -52,7 +52,7 @@ export class Replica {
       this.#copied.clear();
       this.#trees.clear();
     }
-    this.#copy.exec("pragma foreign_keys = off; pragma ignore_check_constraints = on");
+    this.#copy.exec("pragma foreign_keys = off");
     for (const [key, object] of byKey) if (!this.#copied.has(key)) this.#create(object);
     for (const key of byKey.keys()) this.#copied.add(key);
   }
@@ -73,7 +73,8 @@ export class Replica {
     });
   }
 
-  compile(text: string): Program[] {
+  compile(text: string, withChecks = false): Program[] {
+    this.#copy.exec(`pragma ignore_check_constraints = ${withChecks ? "off" : "on"}`);
     return programsOf(rowsOf(this.#copy, `explain ${this.#marked(text)}`));
   }
 

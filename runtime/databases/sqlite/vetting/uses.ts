@@ -1,6 +1,6 @@
 // Lists what a statement does with its values, also within its views and triggers.
 import { type Affinity, affinityOf, isStored, type Origin, Origins, type Value } from "./origins.js";
-import { type Instruction, range } from "./program.js";
+import { type Instruction, type Program, range } from "./program.js";
 import type { Replica, StoredColumn, Tree } from "./replica.js";
 
 export interface Use {
@@ -9,6 +9,8 @@ export interface Use {
   /** All that take part. */
   readonly origins: readonly Origin[];
   readonly target?: StoredColumn;
+  /** For one comparison: the side that the other is asked to be at least, or to be below. */
+  readonly bound?: readonly Origin[];
 }
 
 /** These do not take their arguments for numbers, or are exact. */
@@ -18,11 +20,12 @@ const AFFINITY_BITS = 0x47;
 /** Its table has no page yet, as the statement makes it. */
 const IS_NEW_TABLE = 0x10;
 
-export function usesIn(replica: Replica, text: string): Use[] {
+/** @param programs A statement's, and then its triggers'. */
+export function usesIn(replica: Replica, programs: readonly Program[]): Use[] {
   const treeOf = ({ p2, p3, p5 }: Instruction): Tree => (p5 & IS_NEW_TABLE ? [] : replica.treeAt(p3, p2));
   /** Triggers are listed in the order of their calls. This is the table that each one's caller writes. */
   const triggering: Tree[] = [[]];
-  return replica.compile(text).flatMap((program, index) => {
+  return programs.flatMap((program, index) => {
     const { instructions } = program;
     const written = instructions.find(({ op }) => op === "OpenWrite");
     for (const { op } of instructions)
@@ -48,7 +51,10 @@ function usesBy(one: Instruction, origins: Origins, treeOf: (open: Instruction) 
 
   if (/^(Eq|Ne|[LG][te])$/.test(op)) {
     const affinity = affinityOf(String.fromCharCode(p5 & AFFINITY_BITS));
-    return use(op === "Eq" || op === "Ne" ? "equate" : "order", register(p1, affinity), register(p3, affinity));
+    const [left, right] = [register(p3, affinity), register(p1, affinity)];
+    if (op === "Eq" || op === "Ne") return use("equate", right, left);
+    const bound = origins.of(op === "Ge" || op === "Lt" ? right : left);
+    return use("order", right, left).map((each) => ({ ...each, bound }));
   }
   if (/^(Add|Subtract|Multiply|Divide|Remainder|Bit(And|Or)|Shift\w+)$/.test(op))
     return use("compute", register(p1), register(p2));
@@ -85,7 +91,7 @@ function usesBy(one: Instruction, origins: Origins, treeOf: (open: Instruction) 
     return range(0, record.p2).flatMap((n) => use("copy", inRecord(p2, n)));
   }
   if (isStored(opened))
-    return treeOf(opened).flatMap((target, n) => use("store", inRecord(p2, n)).map((each) => ({ ...each, target })));
+    return treeOf(opened).map((target, n) => ({ kind: "store", origins: origins.of(inRecord(p2, n)), target }));
   // Its key holds every column, but only its seeks compare any that matter.
   if (opened.op === "OpenAutoindex") return [];
   let kind: Use["kind"] = "group";

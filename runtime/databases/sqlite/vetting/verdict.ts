@@ -49,7 +49,7 @@ export class Verdict {
     for (const use of uses) this.#judge(use);
   }
 
-  #judge({ kind, origins: all, target }: Use): void {
+  #judge({ kind, origins: all, target, bound }: Use): void {
     const origins = all.filter((one) => one.kind !== "parameter" || (this.#given[one.index]?.value ?? null) !== null);
     const numbers: Subject[] = [];
     for (const origin of origins) {
@@ -67,8 +67,8 @@ export class Verdict {
     if (kind === "store" && target !== undefined && isDecimalText(target)) this.#store(origins, target);
     if (kind === "store" || kind === "copy" || numbers.length === 0) return;
     const column = numbers.find((subject) => "table" in subject);
-    if (column !== undefined && kind === "order") throw inexact(column, kind);
-    if (column !== undefined) this.#equate(origins, column);
+    if (column !== undefined && kind === "order") this.#testSign(origins, column, bound);
+    else if (column !== undefined) this.#equate(origins, column);
     else if (kind !== "group") this.#compareParameters(origins, numbers, kind === "order" ? kind : "equate");
   }
 
@@ -122,6 +122,17 @@ export class Verdict {
       if (!this.#isAtScale(origin, scaleOf(column))) throw inexact(column, "equate");
       if (origin.kind === "column") this.equated.add(origin.column);
     }
+  }
+
+  /** The one order that text gets right: a minus sorts before "0", and that before zero at any scale. */
+  #testSign(origins: readonly Origin[], column: StoredColumn, bound: Use["bound"]): void {
+    const [scale, zero] = [scaleOf(column), origins.find(({ kind }) => kind !== "column")];
+    if (bound === undefined || scale === undefined || origins.length !== 2 || zero?.kind !== "literal")
+      throw inexact(column, "order");
+    const isText = zero.affinity === "text" || (!zero.isNumber && zero.affinity === undefined);
+    const isZero = zero.text === spelled("0", scale) || (zero.text === "0" && bound[0].kind === "literal");
+    if (!isText || !isZero) throw inexact(column, "order");
+    this.equated.add(column);
   }
 
   /** Where no affinity turns it into a number, text is greater than every number. */

@@ -24,6 +24,8 @@ export class Vetter {
   readonly #database: Libsql.Database;
   readonly #openEmpty: () => Libsql.Database;
   readonly #uses = new Map<string, readonly Use[]>();
+  /** By table, and whether its checks count. */
+  readonly #rules = new Map<string, readonly Use[]>();
   /** The columns that were found to write each number in one way. */
   readonly #wellSpelled = new Set<string>();
   readonly #versions = new Map<string, { readonly pragma: Libsql.Statement; last?: unknown }>();
@@ -62,6 +64,7 @@ export class Vetter {
     this.#tables = undefined;
     this.#isReplicaCurrent = false;
     this.#uses.clear();
+    this.#rules.clear();
     this.#wellSpelled.clear();
   }
 
@@ -69,14 +72,35 @@ export class Vetter {
     if (this.#hasChanged("schema_version")) this.#forget();
     this.#tables ??= this.#findTables();
     if (this.#tables.length === 0 && !parameters.some(isTextParameter)) return parameters;
-    const uses = this.#uses.get(text) ?? this.#findUses(text, this.#tables);
+    const uses = this.#uses.get(text) ?? this.#findUses(text);
     if (this.#uses.size >= MOST_REMEMBERED) this.#uses.clear();
     this.#uses.set(text, uses);
     const verdict = new Verdict(uses, parameters);
+    for (const { target } of uses) if (target !== undefined && isTextColumn(target)) this.#judgeRules(target);
     if (verdict.equated.size > 0 && this.#hasChanged("data_version")) this.#wellSpelled.clear();
     for (const column of verdict.equated) this.#refuseOtherSpellings(column);
     for (const column of verdict.loosened) this.#wellSpelled.delete(keyOf(column));
     return verdict.parameters;
+  }
+
+  /** What a table works out for each row: its checks, generated columns and indexes. */
+  #judgeRules(column: StoredColumn): void {
+    if (this.#rulesOf(column, true).length === 0) return;
+    const [[skipsChecks]] = rowsOf(this.#database, "pragma ignore_check_constraints");
+    new Verdict(this.#rulesOf(column, !skipsChecks), []);
+  }
+
+  #rulesOf(column: StoredColumn, withChecks: boolean): readonly Use[] {
+    const key = `${withChecks} ${nameOf(column)}`;
+    const known = this.#rules.get(key);
+    if (known !== undefined) return known;
+    const given = rowsOf(this.#database, "select name from pragma_table_info(?, ?)", column.table, column.schema);
+    const names = given.map(([name]) => doubleQuoted(name));
+    const text = `insert into ${nameOf(column)} (${names}) select ${names} from ${nameOf(column)}`;
+    const uses = this.#findUses(text, (replica) => replica.compile(text, withChecks).slice(0, 1));
+    const rules = uses.filter(({ kind }) => kind !== "store");
+    this.#rules.set(key, rules);
+    return rules;
   }
 
   #hasChanged(name: string): boolean {
@@ -93,12 +117,12 @@ export class Vetter {
     );
   }
 
-  #findUses(text: string, tables: readonly string[]): Use[] {
+  #findUses(text: string, compile = (replica: Replica) => replica.compile(text)): Use[] {
     this.#replica ??= new Replica(this.#database, this.#openEmpty);
     if (!this.#isReplicaCurrent) this.#replica.update();
     this.#isReplicaCurrent = true;
     try {
-      return usesIn(this.#replica, text).filter(
+      return usesIn(this.#replica, compile(this.#replica)).filter(
         ({ origins, target }) =>
           (target !== undefined && isTextColumn(target)) ||
           origins.some((one) => one.kind === "parameter" || (one.kind === "column" && isTextColumn(one.column))),
@@ -107,7 +131,7 @@ export class Vetter {
       if (!(error as NodeJS.ErrnoException).code?.startsWith("SQLITE_")) throw error;
       // Most likely the statement is wrong, and this says how.
       this.#database.prepare(text);
-      const table = tables.find((name) => text.toLowerCase().includes(name.toLowerCase()));
+      const table = this.#tables?.find((name) => text.toLowerCase().includes(name.toLowerCase()));
       if (table === undefined) return [];
       throw new RunError({
         code: "inexact_sql",
