@@ -2,6 +2,7 @@
 // and their parent is on a queue of the run's own, which this process serves. The last wave's parent is the final job.
 import { setTimeout } from "node:timers/promises";
 import type { FlowJob, FlowProducer, Job, Queue, Worker } from "bullmq";
+import { giveUpAfter } from "../../runtime/execution/patience.js";
 import { untilAborted } from "../../runtime/execution/step-errors.js";
 import type { PauseTimeout } from "../../runtime/workflow/limits.js";
 import { errorOfJob } from "./job-errors.js";
@@ -13,6 +14,8 @@ const ATTEMPTS = 3;
 const POLLING_MILLISECONDS = 250;
 /** Closing needs Redis, which may be what has failed. */
 const CLOSING_MILLISECONDS = 1000;
+/** For a Redis that is connected, and has answered so far. To give up on it leaves the run's keys there. */
+const SLOW_CLOSING_MILLISECONDS = 5000;
 const MOST_WAVES_AT_ONCE = 1024;
 
 export interface Wave<Result> extends Omit<JobData, "index"> {
@@ -39,6 +42,7 @@ export class Cluster {
   readonly #continuations = new Map<string, (parent: Job) => Promise<void>>();
   #workers: readonly Worker[] = [];
   #waveCount = 0;
+  #hasBeenSilent = false;
 
   constructor(broker: Broker, queue: string, runId: string) {
     const { bullmq, options } = broker;
@@ -170,12 +174,15 @@ export class Cluster {
     };
   }
 
-  async #briefly<Result>(work: Promise<Result>): Promise<Result | undefined> {
-    const done = new AbortController();
-    const timeout = setTimeout(CLOSING_MILLISECONDS, undefined, { signal: done.signal });
-    return Promise.race([work, timeout])
-      .catch(() => undefined)
-      .finally(() => done.abort());
+  #briefly<Result>(work: Promise<Result>): Promise<Result | undefined> {
+    const isHopeful = this.#broker.options.connection.status === "ready" && !this.#hasBeenSilent;
+    return new Promise((resolve) => {
+      const stopTiming = giveUpAfter(isHopeful ? SLOW_CLOSING_MILLISECONDS : CLOSING_MILLISECONDS, () => {
+        this.#hasBeenSilent = true;
+        resolve(undefined);
+      });
+      work.then(resolve, () => resolve(undefined)).finally(stopTiming);
+    });
   }
 }
 

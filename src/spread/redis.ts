@@ -3,6 +3,7 @@ import type * as Bullmq from "bullmq";
 import type { Redis } from "ioredis";
 import { CompileError, RunError } from "../../dsl/errors.js";
 import { loadPeer } from "../../runtime/execution/load-peer.js";
+import { giveUpAfter } from "../../runtime/execution/patience.js";
 
 const CONNECTING_MILLISECONDS = 3000;
 export const RECONNECTING_MILLISECONDS = 250;
@@ -50,14 +51,14 @@ export async function connect(url: unknown): Promise<Broker> {
   connection.on("error", ({ code, message }: NodeJS.ErrnoException) => {
     problem = code ? `cannot be reached (${code})` : `refused the connection (${message.replace(/\.$/, "")})`;
   });
-  const timer = setTimeout(() => connection.disconnect(), CONNECTING_MILLISECONDS);
+  const stopTiming = giveUpAfter(CONNECTING_MILLISECONDS, () => connection.disconnect());
   try {
     await connection.connect();
   } catch {
     connection.disconnect();
     throw unreachable(address, problem);
   } finally {
-    clearTimeout(timer);
+    stopTiming();
   }
   return { bullmq, options: { connection, prefix: PREFIX }, address };
 }

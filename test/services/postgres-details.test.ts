@@ -5,6 +5,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { startPostgres } from "../../scripts/postgres-server.js";
 import { failureOf, flowOf, loadWithRejects, runAll } from "../databases/contract/fixture.ts";
 import { folderWith } from "../support/folder.js";
+import { holdUpAtNextConnection } from "../support/held-up.ts";
 
 const { url, port, stop } = await startPostgres({ settings: { fsync: "off", timezone: "America/New_York" } });
 const client = new pg.Client({ connectionString: url, types: { getTypeParser: () => (text) => text } });
@@ -125,15 +126,16 @@ describe.each([
     expect(await select(`table ${child}`)).toEqual([["2"]]);
   });
 
-  test("a statement that would never end is cancelled with its run", async () => {
+  test("a statement that would never end is cancelled with its run, even one that is held up", async () => {
     const stopping = new AbortController();
     const forever = source(database.query(sql`select 1 as n from pg_sleep(3600)`, { n: t.int() }));
     const running = failureOf(run(dataFlow("wait", [forever.discard()]), { signal: stopping.signal }));
     const sleepers = () => select("select from pg_stat_activity where wait_event = 'PgSleep'");
-    await expect.poll(sleepers, { timeout: 60_000 }).toHaveLength(1);
+    await expect.poll(sleepers).toHaveLength(1);
+    holdUpAtNextConnection(1100);
     stopping.abort();
     expect((await running).code).toBe("cancelled");
-    await expect.poll(sleepers, { timeout: 60_000 }).toHaveLength(0);
+    await expect.poll(sleepers).toHaveLength(0);
   });
 });
 

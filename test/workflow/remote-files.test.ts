@@ -7,6 +7,7 @@ import ssh2 from "ssh2";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { rowfuse, start } from "../src/command.js";
 import { folderWith } from "../support/folder.js";
+import { holdUpAtNextConnection } from "../support/held-up.ts";
 import { newKey, startSftpServer } from "../support/sftp-server.js";
 import { localWith, testRemoteContract } from "./remote-contract.js";
 
@@ -198,6 +199,18 @@ test.each([
   expect(await local.failure(task, { signal: stop.signal })).toMatchObject({ code: "cancelled" });
   expect([...remote.list(), ...local.list()]).toEqual(["x", "x/a", "y", "y/a"]);
   await expect.poll(() => host.sockets.size).toBe(0);
+});
+
+test("a cancelled upload is removed, though the run is held up as it connects to do that", async () => {
+  const { remote, local, host, server } = await setUp({}, { a: "1" });
+  const stop = new AbortController();
+  onFirst(host, "WRITE", () => {
+    holdUpAtNextConnection(2100);
+    stop.abort();
+    return "hang";
+  });
+  expect(await local.failure(server.send("a", "."), { signal: stop.signal })).toMatchObject({ code: "cancelled" });
+  expect(remote.list()).toEqual([]);
 });
 
 describe("a second try", () => {

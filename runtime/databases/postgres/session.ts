@@ -1,6 +1,7 @@
 import { connect } from "node:net";
 import type pg from "pg";
 import type { ValueType } from "../../../dsl/columns/column-type.js";
+import { giveUpAfter } from "../../execution/patience.js";
 import type { Scalar } from "../../values/codec.js";
 import { codecOf } from "../../values/codecs.js";
 import { Brake } from "../brake.js";
@@ -130,13 +131,13 @@ export class PostgresSession implements Session {
     for (const [index, word] of [16, CANCEL_REQUEST, processID, secretKey].entries())
       message.writeInt32BE(word, 4 * index);
     const socket = host.startsWith("/") ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
-    socket.setTimeout(CANCEL_MILLISECONDS, () => socket.destroy());
+    const stopTiming = giveUpAfter(CANCEL_MILLISECONDS, () => socket.destroy());
     return new Promise((closed) =>
       socket
         .on("error", () => {})
         .on("close", closed)
         .end(message),
-    );
+    ).finally(stopTiming);
   }
 }
 

@@ -5,6 +5,7 @@ import { basename, posix } from "node:path";
 import { RunError } from "../../../../dsl/errors.js";
 import { findFiles, type InputFile } from "../../../connectors/input-files.js";
 import { changed, unreadable } from "../../../connectors/read-errors.js";
+import { giveUpAfter } from "../../../execution/patience.js";
 import type { OperationContext } from "../operation.js";
 import { hasWildcard } from "../wildcards.js";
 import { checkSize, fileExists, haveSameBytes } from "./copies.js";
@@ -15,7 +16,7 @@ import type { Transfer } from "./receive.js";
 import { type Connect, failedTo, type Session, withSession } from "./session.js";
 
 const CHUNK_BYTES = 1 << 20;
-const CLEAN_UP_MILLISECONDS = 2000;
+const CLEAN_UP_MILLISECONDS = 5000;
 const TAKEN = "The server already has a file of this name.";
 
 interface Upload {
@@ -121,10 +122,13 @@ async function removeIfThere(session: Session, path: string): Promise<void> {
 
 /** On a new connection, as the task's own may be broken or in the middle of a transfer. */
 async function cleanUp(connect: Connect, temporary: string, context: OperationContext): Promise<void> {
-  const briefly = { ...context, signal: AbortSignal.timeout(CLEAN_UP_MILLISECONDS) };
-  await withSession(connect, briefly, (session) =>
+  const patience = new AbortController();
+  const stopTiming = giveUpAfter(CLEAN_UP_MILLISECONDS, () => patience.abort());
+  await withSession(connect, { ...context, signal: patience.signal }, (session) =>
     session.remove(temporary).catch(() => removeIfThere(session, temporary)),
-  ).catch(() => context.warn(`The unfinished upload ${temporary} may still be on the server.`));
+  )
+    .catch(() => context.warn(`The unfinished upload ${temporary} may still be on the server.`))
+    .finally(stopTiming);
 }
 
 function hiddenFiles(file: string): RunError {
