@@ -21,6 +21,8 @@ const common = {
   server: { deps: { external: [/\/dist\//] } },
   testTimeout: 120_000,
   hookTimeout: 120_000,
+  // A busy machine can hold any process up for longer than the usual second.
+  expect: { poll: { timeout: 60_000 } },
   env: {
     NODE_OPTIONS: `--require ${JSON.stringify(pathOf("test/support/compile-cache.cjs"))}`,
     // Node 20 reads these at every start, which triples its cost. Only the install test needs them, for npm.

@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { CancelledError, collect, csv, dataFlow, explain, expr, RunError, rows, run, source, t } from "rowfuse";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../support/folder.ts";
 import { errorOf, inEveryMode } from "../support/modes.ts";
 import { randomSource } from "../support/random-pipeline.ts";
@@ -225,7 +225,7 @@ describe("stopping", () => {
       CancelledError,
     );
     expect([read("old.csv"), list()]).toEqual(["old", ["old.csv"]]);
-    await vi.waitFor(() => expect(state.closed).toBe(true));
+    await expect.poll(() => state.closed).toBe(true);
   });
 
   test("a signal that is already aborted runs nothing", async () => {

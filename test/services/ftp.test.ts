@@ -146,7 +146,7 @@ test("a cancelled upload is removed from the server", async () => {
   const { remote, local, server } = await setUp({ python }, { b: "2" });
   const stop = new AbortController();
   const failure = local.failure(server.send("b", "."), { signal: stop.signal });
-  await expect.poll(remote.list, { timeout: 60_000 }).toHaveLength(2);
+  await expect.poll(remote.list).toHaveLength(2);
   stop.abort();
   expect(await failure).toMatchObject({ code: "cancelled" });
   expect(remote.list()).toEqual(["a"]);

@@ -3,9 +3,10 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import pg from "pg";
 import { explain, run } from "rowfuse";
-import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { afterAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { startPostgres } from "../../scripts/postgres-server.js";
 import { startCluster } from "../../scripts/redis-cluster.js";
+import { replaceInFs } from "../compiler/steps/file-column-examples.ts";
 import { ROOT, shell } from "../src/command.js";
 import { folderWith } from "../support/folder.js";
 import { startSftpServer } from "../support/sftp-server.ts";
@@ -18,16 +19,13 @@ const client = new pg.Client({ connectionString: database.url });
 await client.connect();
 await client.query("create table audit (name text, due numeric(9, 2))");
 const audited = async () => (await client.query({ text: "table audit order by 1", rowMode: "array" })).rows;
-beforeEach(() => void client.query("truncate audit"));
+beforeEach(async () => void (await client.query("truncate audit")));
 afterAll(() => client.end().then(() => Promise.all([database.stop(), cluster.close()])));
 
-const startWorker = (queue, env) =>
-  cluster.startWorker(
-    ROOT,
-    "test/services/workers/errands.ts",
-    ["--threads", "1", "--stall-timeout", "1", "--queue", queue],
-    env,
-  );
+const startWorker = (queue, env = {}, flags = []) =>
+  cluster.startWorker(ROOT, "test/services/workers/errands.ts", ["--threads", "1", "--queue", queue, ...flags], env);
+/** Only for a worker that is to be lost. A busy machine could outlast it, and have any other's job done twice. */
+const SOON_STALLED = ["--stall-timeout", "1"];
 const workers = await Promise.all([startWorker("errands"), startWorker("errands")]);
 
 /** Runs a workflow on a queue, and says which of its tasks these workers finished, and what the run logged. */
@@ -87,17 +85,17 @@ describe("tasks that others can run beside are jobs", () => {
       smtp: `smtp://127.0.0.1:${mail.port}`,
       web: `http://127.0.0.1:${web.address().port}`,
     };
-    let shared = "";
-    host.intercept = () => {
-      const orders = folder.list().filter((name) => /^\.rowfuse\/run-.*\/\d+\/1$/.test(name));
-      shared ||= orders.map((name) => readFileSync(`${folder.cwd}/${name}`, "latin1")).join();
-    };
+    const orders = [];
+    replaceInFs("writeFile", (writeFile) => (path, bytes, ...rest) => {
+      if (/\.rowfuse\/run-.*\/\d+\/1$/.test(path)) orders.push(Buffer.from(bytes).toString("latin1"));
+      return writeFile(path, bytes, ...rest);
+    });
     const { report, said, jobs } = await outcomeOn(scenes.outward, folder, { params });
     expect([said, jobs]).toEqual([["Sent /a.txt"], ["download", "send", "send mail"]]);
     expect([report.value(scenes.sent.result.count), remote.read("a.txt"), folder.read("b.txt")]).toEqual([1, "A", "B"]);
     expect(mail.messages.map(({ attachments }) => String(attachments[0].content))).toEqual(["A"]);
-    expect(shared).toContain(host.url);
-    expect(shared).not.toContain("open-sesame");
+    expect(orders.join()).toContain(host.url);
+    expect(orders.join()).not.toContain("open-sesame");
   });
 
   it("even if another makes their target's folder while they wait", async () => {
@@ -113,6 +111,8 @@ describe("tasks that others can run beside are jobs", () => {
     await outcomeOn(scenes.queued, folder, { queue: "unstaffed", onEvent });
     expect(codes).toEqual(["no_worker", "no_worker"]);
     expect((await outcomeOn(scenes.endless, folder)).report.code).toBe("timeout");
+    // A worker that is slow to start on that job would have it counted among the next test's.
+    await expect.poll(() => cluster.ask("llen", "rowfuse:errands:active")).toBe(0);
   });
 
   it("which mask the pipeline's other secrets before they write to the shared folder", async () => {
@@ -197,13 +197,13 @@ describe("a task stays in the process that submits the run", () => {
 
 describe("a statement whose worker is lost", () => {
   async function caughtAtWork(task, queue) {
-    const lost = await startWorker(queue);
+    const lost = await startWorker(queue, {}, SOON_STALLED);
     onTestFinished(() => lost.stop());
     await client.query("select pg_advisory_lock(1)");
     const folder = folderWith();
     const running = outcomeOn(task, folder, { queue });
     const waiters = async () => (await client.query("select from pg_locks where not granted")).rowCount;
-    await vi.waitFor(async () => expect(await waiters()).toBe(1), { timeout: 30_000 });
+    await expect.poll(waiters).toBe(1);
     const relieve = async () => {
       await client.query("select pg_advisory_unlock(1)");
       const other = await startWorker(queue);
@@ -240,7 +240,8 @@ describe("a statement whose worker is lost", () => {
     ["before", "4", [expect.stringMatching(/lost before it had committed/)]],
     ["after", "5", []],
   ])("just %s its commit takes effect once", async (queue, DIE_AT, messages) => {
-    const lost = await startWorker(queue, { DIE_AT, NODE_OPTIONS: `--require ${ROOT}/test/support/die-at.cjs` });
+    const dying = { DIE_AT, NODE_OPTIONS: `--require ${ROOT}/test/support/die-at.cjs` };
+    const lost = await startWorker(queue, dying, SOON_STALLED);
     const running = outcomeOn(scenes.committing, folderWith(), { queue });
     await lost.ended;
     const other = await startWorker(queue);
@@ -253,6 +254,9 @@ describe("a statement whose worker is lost", () => {
     const { lost, running, relieve } = await caughtAtWork(scenes.loose, "loose");
     lost.child.kill("SIGSTOP");
     await relieve();
-    expect([(await running).report.code, await audited()]).toEqual(["in_doubt", [["once", "1.00"]]]);
+    expect((await running).report.code).toBe("in_doubt");
+    // The statement holds the lock until it has committed.
+    await client.query("select pg_advisory_xact_lock(1)");
+    expect(await audited()).toEqual([["once", "1.00"]]);
   });
 });

@@ -7,6 +7,7 @@ import { collect, csv, dataFlow, explain, raw, run, source, t } from "rowfuse";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { freePort } from "../../scripts/free-port.js";
 import { startCluster } from "../../scripts/redis-cluster.js";
+import { replaceInFs } from "../compiler/steps/file-column-examples.ts";
 import { numbersTo, sqliteWith } from "../databases/sqlite-file.js";
 import { ROOT, rowfuse, shell } from "../src/command.js";
 import { folderWith } from "../support/folder.js";
@@ -71,11 +72,11 @@ describe("the reference workloads", () => {
     expect(spread).toMatchObject({ status: 0, stderr: "" });
     expect(countsOf(JSON.parse(spread.stdout))).toEqual(countsOf(JSON.parse(local.stdout)));
     expect([outputs(), list()]).toEqual([expected, before]);
-    expect(own.flatMap(({ output }) => output.match(/finished .* leg job/g) ?? []).length).toBeGreaterThan(5);
     expect(await Promise.all(own.map((worker) => worker.stop("SIGTERM")))).toEqual([
       [0, null],
       [0, null],
     ]);
+    expect(own.flatMap(({ output }) => output.match(/finished .* leg job/g) ?? []).length).toBeGreaterThan(5);
   });
 });
 
@@ -141,22 +142,23 @@ describe("byte ranges", () => {
 });
 
 describe("a sort's runs", () => {
-  /** Calls `act` with the shuffle files once a step has had all the rows. A job of the source may then still be writing. */
-  function sortedWith(act, after = "source") {
+  /** Calls `act` with the shuffle files once they are whole: as the orders of the jobs that read them are written. */
+  function sortedWith(act) {
     const folder = folderWith({ "in.csv": numbers(1, 2000) });
-    let paths: string[] | undefined;
-    function onProgress({ step, rows }) {
-      if (paths !== undefined || !step.startsWith(after) || rows < 2000) return;
+    let paths: string[] = [];
+    replaceInFs("writeFile", (writeFile) => (...given) => {
+      if (paths.length > 0) return writeFile(...given);
       paths = folder.list().flatMap((name) => (name.endsWith(".raw") ? join(folder.cwd, name) : []));
-      act(paths);
-    }
-    return { ...folder, running: run(sorted, onWorkers({ cwd: folder.cwd, jobSize: 3000, onProgress })) };
+      if (paths.length > 0) act(paths);
+      return writeFile(...given);
+    });
+    return { ...folder, running: run(sorted, onWorkers({ cwd: folder.cwd, jobSize: 3000 })) };
   }
 
   it("pass through raw files, with a row for each batch", async () => {
     const { cwd } = folderWith();
     const copy = (paths) => paths.map((path, index) => copyFileSync(path, join(cwd, `${index}.raw`)));
-    await sortedWith(copy, "gather").running;
+    await sortedWith(copy).running;
     const batches = await collect(source(raw("*.raw", { lane: t.string(), batch: t.bytes() })), { cwd });
     expect([readdirSync(cwd).length, new Set(batches.map(({ lane }) => lane)).size]).toEqual([3, 1]);
     expect(batches.reduce((sum, { batch }) => sum + batch.length, 0)).toBeGreaterThan(2000 * 8);
@@ -210,7 +212,7 @@ describe("a run that fails", () => {
         for (const { reason } of await Promise.allSettled(process.argv.slice(2).map((redis) => run(copy, { redis })))) console.log(reason.code, reason.reason);`,
     });
     const silent = createServer(() => {})
-      .listen(await freePort(), "127.0.0.1")
+      .listen(0, "127.0.0.1")
       .unref();
     await new Promise((resolve) => silent.on("listening", resolve));
     const urls = [
@@ -322,13 +324,13 @@ describe("a workflow", () => {
     const { cwd, read } = folderWith({ log: "" });
     const cancellation = new AbortController();
     const running = run(lingering, onWorkers({ cwd, signal: cancellation.signal })).catch((error) => error);
-    await vi.waitFor(() => expect(read("log")).toBe("begin\n"), { timeout: 30_000 });
+    await expect.poll(() => read("log")).toBe("begin\n");
     cancellation.abort();
     expect([(await running).name, read("log")]).toEqual(["CancelledError", "begin\nend\n"]);
   });
 
   it("leaves nothing of its runs in Redis", async () => {
     const keys = () => cluster.ask("keys", "*");
-    await vi.waitFor(async () => expect((await keys()).filter((key) => /run-|\d-\d/.test(key))).toEqual([]), 5000);
+    await expect.poll(async () => (await keys()).filter((key) => /run-|\d-\d/.test(key))).toEqual([]);
   });
 });

@@ -65,7 +65,12 @@ describe("constraints", () => {
 
   test("afterAny does not wait for the other choices", async () => {
     const { ran, note } = recorder();
-    const [slow, quick] = [endless("slow").timeout(200).mayFail(), note("quick")];
+    const firstHasRun = () => expect.poll(() => ran).toContain("first");
+    const slow = scriptTask("slow", async () => {
+      await firstHasRun();
+      throw new Error("late");
+    }).mayFail();
+    const quick = note("quick");
     await outcomeOf([slow, quick, note("first").afterAny([slow, quick]), note("last").after(slow, { on: "failure" })]);
     expect(ran).toEqual(["quick", "first", "last"]);
   });
@@ -151,7 +156,7 @@ describe("tasks at once", () => {
     ["a loop's own, past the default", ([join]) => forEach(range(1, 80), () => join, { parallel: 80 }), {}, 80],
     ["one in a plain loop", ([join]) => forEach(range(1, 3), () => join), {}, 1],
   ])("are as many as %s", async (_, build, options, most) => {
-    const { counts, join } = crowd();
+    const { counts, join } = crowd(most);
     await outcomeOf(build(Array(6).fill(join)), options);
     expect(counts.most).toBe(most);
   });

@@ -179,7 +179,7 @@ test("a handler that logs to SQLite from within a transaction keeps no other tas
   const nap = (name, milliseconds) => scriptTask(name, () => setTimeout(milliseconds));
   const tasks = [sequence("unit", [nap("first", 1), nap("second", 100)]).inTransaction(), nap("other", 40)];
   const { error } = await outcomeOf(
-    workflow("job", tasks).onEnd((event) => db.execute(sql`insert into log values (${event.task})`).timeout("5s"), {
+    workflow("job", tasks).onEnd((event) => db.execute(sql`insert into log values (${event.task})`).timeout("25s"), {
       nested: true,
     }),
   );

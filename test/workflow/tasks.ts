@@ -23,11 +23,17 @@ export function recorder() {
 /** It ends only when it is stopped. */
 export const endless = (name) => scriptTask(name, (_, { signal }) => setTimeout(3_600_000, undefined, { signal }));
 
-/** A task that tells how many of its runs were at work at once. */
-export function crowd() {
+/** A task that tells how many of its runs were at work at once. They wait until there are `least`, and then for more. */
+export function crowd(least) {
   const counts = { now: 0, most: 0 };
+  let gather = () => {};
+  const gathered = new Promise<void>((resolve) => {
+    gather = resolve;
+  });
   const join = scriptTask("join", async () => {
     counts.most = Math.max(counts.most, ++counts.now);
+    if (counts.now >= least) gather();
+    await gathered;
     await setTimeout(20);
     counts.now--;
   });

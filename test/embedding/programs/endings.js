@@ -48,6 +48,7 @@ for (const [name, ending] of Object.entries(ENDINGS)) {
   endings[name] = [await end(ending, (flow) => flow), await end(ending, (flow) => workflow("all", [flow]))];
 }
 gc();
-await new Promise((resolve) => setTimeout(resolve, 20));
+// Finalizers run in the event loop's next turn. A timer could come before them.
+for (let turn = 0; turn < 3; turn++) await new Promise((resolve) => setImmediate(resolve));
 const databases = openPaths().filter((path) => path.includes("orders.db"));
 writeFileSync("result.json", JSON.stringify({ endings, databases, before, after: traces() }));

@@ -80,42 +80,28 @@ export const mixed = (() => {
   return { task, count: known.count, reset: () => (seen = 0) };
 })();
 
-/** Slow enough to be caught at work, with no closure to keep it off the workers. */
-export const slow = dataFlow("slow", [
+export const appending = dataFlow("appending", [
   numbers()
-    .filter((row) => {
-      let sum = 0;
-      for (let turn = 0; turn < 150_000; turn++) sum += Math.sqrt(turn + row.n);
-      return sum > 0;
-    })
     .multicast((all) => all.to(sqlite("dw.db").table("loaded", { create: true })))
     .to(csv("out/all.csv", { append: true })),
 ]);
 
+/** Prints the id of the rowfuse process that runs it. Its own parent is its watcher. */
+const WHOSE = "sed -n 's/^PPid:\\s*//p' /proc/$PPID/status";
 const whose = runProcess("sh", [
   "-c",
-  'echo $PPID >> "$0"; sleep "$1"; echo $PPID',
+  `${WHOSE} >> "$0"; sleep "$1"; ${WHOSE}`,
   "started",
   param("seconds", t.int(), { default: 0 }),
 ]);
 export const program = sequence("program", [whose]);
 export const programSaid = whose.result.stdout;
 
-export const secretive = sequence("secretive", [runProcess("sh", ["-c", "echo $PPID > parent"])]).sensitive();
+export const secretive = sequence("secretive", [runProcess("sh", ["-c", `${WHOSE} > parent`])]).sensitive();
 
 /** Takes a while to end when it is asked to. */
 const LINGER = "trap 'sleep 0.5; echo end >> log; exit' TERM; echo begin >> log; sleep 60 & wait";
 export const lingering = sequence("lingering", [runProcess("sh", ["-c", LINGER])]);
-
-/** Holds a one-thread worker's main thread, as a long SQLite statement does. */
-export const blocking = dataFlow("blocking", [
-  numbers()
-    .filter(() => {
-      for (const start = Date.now(); Date.now() - start < 3000; );
-      return true;
-    })
-    .to(csv("out/all.csv")),
-]);
 
 export const nightly = workflow("nightly", [
   forEach(
@@ -141,10 +127,9 @@ export default workflow("scenes", [
   failing,
   sorted,
   mixed.task,
-  slow,
+  appending,
   program,
   secretive,
   lingering,
-  blocking,
   nightly,
 ]);
