@@ -3,7 +3,7 @@ import { TextRuns, unescaped } from "./cell-text.js";
 import { MOST_COLUMNS, MOST_MERGES, MOST_ROWS } from "./limits.js";
 import { localName, type PartReader, PLAIN_TEXT } from "./scan-part.js";
 import { type CellTables, storedCell } from "./stored-cells.js";
-import type { Cell, SheetRow } from "./workbook.js";
+import { type Cell, SheetRow } from "./workbook.js";
 import { tooLarge } from "./workbook-errors.js";
 
 const OTHER_ATTRIBUTES = String.raw`(?: [\w:]+="[^"<>]*"){0,20}`;
@@ -57,7 +57,7 @@ export class SheetReader implements PartReader {
       else this.#runs.open(name);
     } else if (name === "row") {
       if (this.#row !== undefined) throw new Error("a row is inside another");
-      this.#row = { number: Number(attributes.r ?? this.#lastRow + 1), cells: [] };
+      this.#row = new SheetRow(Number(attributes.r ?? this.#lastRow + 1));
       this.#column = -1;
     } else if (name === "c") {
       const letters = attributes.r === undefined ? undefined : /^[A-Z]*/i.exec(attributes.r)?.[0];
@@ -96,9 +96,9 @@ export class SheetReader implements PartReader {
 
   #readPlain(text: string, start: number): number | undefined {
     this.#plainRow.lastIndex = start;
-    const row = this.#plainRow.exec(text);
-    if (row === null) return undefined;
-    const cells: Cell[] = [];
+    const opening = this.#plainRow.exec(text);
+    if (opening === null) return undefined;
+    const row = new SheetRow(Number(opening[1]));
     const plain = this.#plainCell;
     let at = this.#plainRow.lastIndex;
     plain.lastIndex = at;
@@ -108,11 +108,11 @@ export class SheetReader implements PartReader {
         inline === undefined
           ? storedCell(this.#tables, match[3], match[2], match[5], match[4] !== undefined)
           : unescaped(inline);
-      place(cells, columnOf(match[1]), cell);
+      place(row.cells, columnOf(match[1]), cell);
       at = plain.lastIndex;
     }
     if (!text.startsWith(ROW_END, at)) return undefined;
-    this.#addRow({ number: Number(row[1]), cells });
+    this.#addRow(row);
     return at + ROW_END.length;
   }
 

@@ -2,11 +2,25 @@
 import type { Area } from "./addresses.js";
 import type { DigitMask } from "./digit-masks.js";
 
+const NO_CELLS: readonly Cell[] = [];
+
 /** What a number's format says that it is. */
 export type Meaning = "date" | "timestamp" | "time" | "duration" | DigitMask;
 
+/** A class, for the reason that `SheetRow` is. */
+class FormattedNumber {
+  readonly kind = "formatted";
+  readonly value: number;
+  readonly meaning: Meaning;
+
+  constructor(value: number, meaning: Meaning) {
+    this.value = value;
+    this.meaning = meaning;
+  }
+}
+
 type SpecialCell =
-  | { readonly kind: "formatted"; readonly value: number; readonly meaning: Meaning }
+  | FormattedNumber
   /** A whole number that is stored with more digits than a double keeps. */
   | { readonly kind: "digits"; readonly digits: string; readonly mask?: DigitMask }
   | { readonly kind: "error"; readonly text: string }
@@ -14,10 +28,18 @@ type SpecialCell =
 
 export type Cell = string | number | boolean | SpecialCell | undefined;
 
-export interface SheetRow {
+/**
+ * A streamed row and its cells come from no literal. V8 can see the first rows outlive a collection, and would then put
+ * all that those literals make in its old space, where 100 MB of them pile up.
+ */
+export class SheetRow {
   readonly number: number;
   /** By column. */
-  readonly cells: Cell[];
+  readonly cells: Cell[] = NO_CELLS.slice();
+
+  constructor(number: number) {
+    this.number = number;
+  }
 }
 
 /** What Insert > Table makes. Its area includes its header and its totals. */
@@ -53,7 +75,7 @@ export interface Workbook {
 }
 
 export const numberCell = (value: number, meaning: Meaning | undefined): Cell =>
-  meaning === undefined ? value : { kind: "formatted", value, meaning };
+  meaning === undefined ? value : new FormattedNumber(value, meaning);
 
 /** Excel takes names that differ only in case for the same. */
 export const isSameName = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
