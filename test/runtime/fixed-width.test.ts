@@ -43,6 +43,15 @@ test("a row that decomposed accents have made too long says so", async () => {
   expect(error).toMatchObject({ code: "long_row", hint: expect.stringContaining("Unicode NFC") });
 });
 
+test("no-break spaces are part of text, so that it comes back as it was written", async () => {
+  const given = [{ code: "ab\u00a0", qty: 12, note: "\u00a0" }];
+  const options = { widths, widthsIn: "characters" };
+  expect(await read(await bytesOf(given, stock, options), stock, options)).toEqual([["ab\u00a0", "12", "\u00a0"]]);
+  expect(await read("ab   \u00a0\u00a012note\n", stock, options)).toEqual([["ab", "12", "note"]]);
+  const error = await failure("ab     12note 1\u00a0\n", stock, options);
+  expect(error).toMatchObject({ code: "long_row", hint: expect.stringContaining("no-break spaces") });
+});
+
 test("widths that may count bytes are not guessed at", async () => {
   const columns = { city: t.string(), code: t.string() };
   for (const code of [2, 5, "rest"]) {

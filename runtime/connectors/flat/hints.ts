@@ -11,6 +11,8 @@ export function rowHint(
 ): string | undefined {
   if (code === "row_too_large" || code === "invalid_utf8") return undefined;
   if (dialect.kind === "fixed") {
+    if (code === "long_row" && /\u00a0\s*$/.test(row.slice(-100)))
+      return "The row ends with no-break spaces, which are not padding. Replace them with ordinary spaces.";
     return row.normalize().length < row.length
       ? "The row has accents that are saved apart from their letters, and each counts as a character. Convert the file to Unicode NFC."
       : undefined;
