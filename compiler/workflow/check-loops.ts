@@ -28,6 +28,7 @@ export function checkLoops(outline: Outline): Map<TaskPlan, Watch> {
     for (const loop of loops.filter((loop) => !outline.isConditional(plan, loop))) {
       for (const target of targets) if (!isScratch(target, loop)) refuseFixedTarget(outline, plan, target, loop);
     }
+    for (const loop of loops.filter(isParallel)) refuseFixedTable(outline, plan, loop);
     const inParallel = loops.some(isParallel);
     // Of a scratch file in a plain loop, only the last pass's is ever wanted.
     const isWatched = (target: Target) =>
@@ -44,6 +45,20 @@ function refuseFixedTarget(outline: Outline, plan: TaskPlan, { path, replaced }:
   const hint =
     "Put the loop's item in the path, or append. If a script reads the file, give it the path among its using values.";
   refuse(plan, "loop_overwrites", reason, hint);
+}
+
+/** In a plain loop it may be a staging table, as it may where each pass has it to itself in a transaction. */
+function refuseFixedTable(outline: Outline, plan: TaskPlan, loop: TaskPlan): void {
+  const around = outline.lineageOf(plan).slice(1);
+  const isApart = around.slice(0, around.indexOf(loop)).some(({ controls }) => controls.transaction === "required");
+  if (isApart || outline.isConditional(plan, loop)) return;
+  for (const spec of plan.destinations) {
+    if (spec.kind !== "table" || spec.options.mode !== "replace") continue;
+    if (varies(outline, [spec.name, Object.values(spec.database.settings())].flat(), plan, loop)) continue;
+    const name = [spec.name].flat().map(labelOfRef).join(".");
+    const reason = `The parallel passes of ${loop.path} all replace the table ${name}, so each would lose the others' rows.`;
+    refuse(plan, "loop_overwrites", reason, "Append, put the loop's item in the table's name, or take parallel off.");
+  }
 }
 
 function targetsOf({ action, destinations }: TaskPlan): Target[] {

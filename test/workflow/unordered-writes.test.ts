@@ -11,6 +11,7 @@ import {
   excel,
   explain,
   expr,
+  forEach,
   forLoop,
   ftp,
   moveFile,
@@ -40,6 +41,12 @@ const toSheet = (options) => writing(excel("a.xlsx", options));
 const steps = (...tasks) => sequence("steps", tasks);
 const purge = () => running("delete from a where n = 1");
 const overwrite = { overwrite: true };
+
+const verdictOn = (tasks) =>
+  explain(workflow("job", tasks)).then(
+    () => "fine",
+    ({ code }) => code,
+  );
 
 const PAIRS = {
   "two replaces": [load({ mode: "replace" }), load({ mode: "replace" }), true],
@@ -88,14 +95,9 @@ const PAIRS = {
 
 test.each(Object.keys(PAIRS))("unlinked writers are refused only if their order matters: %s", async (name) => {
   const [one, other, isRefused] = PAIRS[name];
-  const codeOf = (tasks) =>
-    explain(workflow("job", tasks)).then(
-      () => "fine",
-      ({ code }) => code,
-    );
   const code = isRefused ? "unordered_write" : "fine";
-  expect([await codeOf([one, other]), await codeOf([other, one])]).toEqual([code, code]);
-  expect(await codeOf([one, other.after(one)])).toBe("fine");
+  expect([await verdictOn([one, other]), await verdictOn([other, one])]).toEqual([code, code]);
+  expect(await verdictOn([one, other.after(one)])).toBe("fine");
 });
 
 test("what only the run knows is checked then, whichever task comes first", async () => {
@@ -115,6 +117,19 @@ test("what only the run knows is checked then, whichever task comes first", asyn
       { code: "unordered_write", reason: expect.stringContaining("while job/write 1 may be writing there") },
     ]);
   }
+});
+
+test("parallel passes may not replace one table", async () => {
+  const replacing = (db, name) => writing(db.table(name, COLUMNS, { create: true, mode: "replace" }));
+  const codeOf = (body, options) => verdictOn([forEach(["a", "b"], body, { parallel: true, ...options })]);
+  expect([
+    await codeOf(() => replacing(dw, "a")),
+    await codeOf(() => replacing(dw, "a"), { parallel: false }),
+    await codeOf(() => replacing(dw, "a"), { overwrites: true }),
+    await codeOf(() => steps(replacing(dw, "a"), running("insert into b select n from a")).inTransaction()),
+    await codeOf((name) => replacing(dw, name)),
+    await codeOf((name) => replacing(sqlite(path`${name}.db`), "a")),
+  ]).toEqual(["loop_overwrites", ...Array(5).fill("fine")]);
 });
 
 test("files can be moved into one folder side by side", async () => {
