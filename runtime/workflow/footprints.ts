@@ -5,13 +5,13 @@ import type { DatabaseSpec } from "../../dsl/endpoints/database-spec.js";
 import { RunError } from "../../dsl/errors.js";
 import { areFiles } from "../../dsl/workflow/loop-items.js";
 import { type InputFile, identityOf } from "../connectors/input-files.js";
+import type { Changes } from "./checkpoint/changes.js";
 import { EFFECTS, type Effect, type Effects, withoutSecrets } from "./checkpoint/effects.js";
-import { commitsAsItRuns, noteLooseWork, outlastingRollback } from "./checkpoint/loose-work.js";
+import { commitsAsItRuns, noteLooseWork, outlastingRollback, type TaskAtWork } from "./checkpoint/loose-work.js";
 import { CLASHED, Clashes, reasonOf } from "./clashes.js";
-import type { Services } from "./job.js";
 import { LoadedFiles } from "./loaded-files.js";
 import { type Order, RACE_HINT, RACED, Races } from "./races.js";
-import type { TaskRun } from "./task-run.js";
+import type { Services } from "./services.js";
 import { type Touch, touchesOf } from "./touches.js";
 import type { Resolver } from "./values/resolver.js";
 import type { Scope } from "./values/scope.js";
@@ -24,6 +24,11 @@ export interface FlowInput {
   readonly isIncremental: boolean;
   /** Call once it has been probed. Empty if it reads no files. */
   files(): readonly InputFile[];
+}
+
+interface FollowedTask extends TaskAtWork {
+  readonly job: TaskAtWork["job"] & { readonly services: Services };
+  readonly changes: Changes;
 }
 
 export class Footprints {
@@ -41,7 +46,7 @@ export class Footprints {
   }
 
   /** Does the work of a task that is no container, or finds a loop's items. */
-  async follow<Result>(task: TaskRun, work: () => Promise<Result>): Promise<Result> {
+  async follow<Result>(task: FollowedTask, work: () => Promise<Result>): Promise<Result> {
     const { scope, plan } = task;
     if (plan.action.kind === "set") return work();
     const { touches, titled } = await this.#survey(task.job.services, scope);
@@ -119,7 +124,7 @@ export class Footprints {
     return { touches, titled: touches.map((touch) => ({ ...touch, database: titles.get(touch.database) })) };
   }
 
-  async #refuseRace({ plan, job, scope }: TaskRun, touches: readonly Touch[]): Promise<void> {
+  async #refuseRace({ plan, job, scope }: FollowedTask, touches: readonly Touch[]): Promise<void> {
     const race = this.#races.add(plan, touches);
     if (race === undefined) return;
     const { reader, writer, title } = race;
@@ -136,7 +141,7 @@ export class Footprints {
     throw new RunError({ code: "unordered_read", reason, hint: RACE_HINT });
   }
 
-  async #refuseClash({ plan, job, scope }: TaskRun, touches: readonly Touch[]): Promise<void> {
+  async #refuseClash({ plan, job, scope }: FollowedTask, touches: readonly Touch[]): Promise<void> {
     const clash = this.clashes.find(plan, touches);
     if (clash === undefined) return this.clashes.note(plan, touches);
     // A resumed run would not see the task that came first, and would let this one undo its work.

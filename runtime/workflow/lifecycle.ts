@@ -2,12 +2,13 @@
 import { setTimeout } from "node:timers/promises";
 import type { Finished, Outcome } from "./checkpoint/progress.js";
 import { recordEnd, recordValues, restore } from "./checkpoint/recording.js";
+import { ADMITTED, type Admission, type Ending } from "./endings.js";
 import { announce, hasEndHandlers, raise, warn } from "./events.js";
+import { inTransaction } from "./in-transaction.js";
 import { maxErrorsOf, timingOf, withTimeout } from "./limits.js";
 import { runForEach, runForLoop } from "./loops.js";
 import { isContainer } from "./plan.js";
-import { ADMITTED, type Admission, type Ending, runGroup } from "./precedence.js";
-import { inTransaction } from "./shared-transaction.js";
+import { runGroup } from "./precedence.js";
 import type { TaskRun } from "./task-run.js";
 import { inTurn } from "./task-turns.js";
 import { doWork } from "./work.js";

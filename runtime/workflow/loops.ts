@@ -8,11 +8,12 @@ import { ignoreMissing } from "../commit/file-system.js";
 import { allInOrder } from "../execution/step-errors.js";
 import { recordPass, recordValues, restore } from "./checkpoint/recording.js";
 import type { Row } from "./checkpoint/slots.js";
+import type { Conditions } from "./conditions.js";
 import { countOf } from "./limits.js";
 import { itemsOf } from "./loop-items.js";
 import { forget, keepRows } from "./memories.js";
 import type { TaskPlan } from "./plan.js";
-import type { Conditions, TaskRun } from "./task-run.js";
+import type { TaskRun } from "./task-run.js";
 
 const SET_ASIDE = "set aside";
 

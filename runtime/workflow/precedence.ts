@@ -2,27 +2,11 @@
 import type { Constraint } from "../../dsl/workflow/controls.js";
 import { allInOrder } from "../execution/step-errors.js";
 import type { Outcome } from "./checkpoint/progress.js";
+import { ADMITTED, type Admission, type Ending } from "./endings.js";
 import { countOf } from "./limits.js";
 import { plansIn, type TaskPlan } from "./plan.js";
 import type { TaskRun } from "./task-run.js";
 import { Turns } from "./turns.js";
-
-interface Certainty {
-  /** Whether a run that resumes this one will find the same. */
-  readonly isSettled: boolean;
-  /** It is because of a failure that such a run will try to mend. */
-  readonly isProvisional?: boolean;
-}
-
-export interface Ending extends Certainty {
-  readonly outcome: Outcome;
-}
-
-export interface Admission extends Certainty {
-  readonly runs: boolean;
-}
-
-export const ADMITTED: Admission = { runs: true, isSettled: true };
 
 type EndingOf = (plan: TaskPlan) => Promise<Ending>;
 

@@ -2,13 +2,9 @@ import { RunError } from "../../dsl/errors.js";
 import { listed } from "../../dsl/wording.js";
 import type { Database } from "../databases/database.js";
 import { untilAborted } from "../execution/step-errors.js";
-import { Changes } from "./checkpoint/changes.js";
-import { intendCommit } from "./checkpoint/recording.js";
-import type { DatabaseSet } from "./job.js";
-import { plansIn } from "./plan.js";
-import type { TaskRun } from "./task-run.js";
-import { needsSoleTurn } from "./task-turns.js";
-import { inTurns, Turns } from "./turns.js";
+import type { Changes } from "./checkpoint/changes.js";
+import type { DatabaseSet } from "./services.js";
+import { Turns } from "./turns.js";
 import type { Scope } from "./values/scope.js";
 
 /** A transaction in each database that the tasks of a container use. They take turns at its connections. */
@@ -44,14 +40,16 @@ export class SharedTransaction {
   }
 
   /** There is no two-phase commit, so the error names what did commit. */
-  async commit(task: TaskRun): Promise<void> {
+  async commit(
+    signal: AbortSignal,
+    oncePrepared: (users: ReadonlyMap<Database, Scope>) => Promise<void>,
+  ): Promise<void> {
     this.requireOpen();
     const databases = [...this.#users.keys()].sort(
       (one, other) => one.transaction.commitRank - other.transaction.commitRank,
     );
-    for (const { transaction } of databases) await untilAborted(transaction.prepare(), task.conditions.signal);
-    await intendCommit(task, this.#users);
-    task.stopIfCancelled();
+    for (const { transaction } of databases) await untilAborted(transaction.prepare(), signal);
+    await oncePrepared(this.#users);
     for (const [index, { transaction }] of databases.entries()) {
       await transaction.commit().catch(({ reason }: RunError) => {
         const done =
@@ -66,39 +64,4 @@ export class SharedTransaction {
     this.isLost = true;
     await Promise.all(Array.from(this.databases.values(), (database) => database.close()));
   }
-}
-
-/**
- * The checkpoint hears nothing of the work until it commits, so it is done again as a whole. It keeps its turns from
- * start to end: if it had to wait for one, those who have them could be waiting for its locks.
- * @param timed Applies the task's timeout.
- */
-export function inTransaction(
-  task: TaskRun,
-  work: () => Promise<void>,
-  timed: (work: () => Promise<void>) => Promise<void>,
-): Promise<void> {
-  const { conditions, job, scope } = task;
-  const handlers = [...task.lineage()].flatMap(({ plan }) => plan.handlers.filter(({ isNested }) => isNested));
-  const mayUse = [task.plan, ...handlers.map(({ body }) => body)].flatMap((plan) => [...plansIn(plan)]);
-  const takesSoleTurn = !conditions.hasSoleTurn && mayUse.some((plan) => needsSoleTurn(plan, scope));
-  return inTurns([...(takesSoleTurn ? [job.soleTurns] : []), ...conditions.limits], conditions.signal, () => {
-    // What an attempt before this one set went with its transaction.
-    if (task.isRepeating) task.changes.undo();
-    else task.changes = new Changes();
-    scope.place.progress.inner.clear();
-    const transaction = new SharedTransaction(task.changes);
-    const limits = conditions.limits.map(({ size }) => new Turns(size));
-    task.ownTransaction = transaction;
-    return timed(async () => {
-      await task.under(
-        { transaction, hasSoleTurn: takesSoleTurn || conditions.hasSoleTurn, limits, records: "nothing" },
-        work,
-      );
-      if (!task.hasFailed) await transaction.commit(task);
-    }).finally(() => {
-      task.ownTransaction = undefined;
-      return transaction.rollBack();
-    });
-  });
 }

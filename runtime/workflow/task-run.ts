@@ -3,31 +3,21 @@ import { TEXT } from "../../dsl/workflow/ref.js";
 import { cancelled } from "../execution/step-errors.js";
 import { describeThrown } from "../values/problem.js";
 import { Changes } from "./checkpoint/changes.js";
+import type { Conditions } from "./conditions.js";
+import type { Admission, Ending } from "./endings.js";
 import type { Job, WorkflowEvent } from "./job.js";
-import type { PauseTimeout } from "./limits.js";
 import type { TaskPlan } from "./plan.js";
 import type { SharedTransaction } from "./shared-transaction.js";
-import type { Turns } from "./turns.js";
 import type { Scope } from "./values/scope.js";
 
-/** What a task passes down to those inside it. */
-export interface Conditions {
-  readonly signal: AbortSignal;
-  /** For a task that has a timeout and does its own work. */
-  readonly pauseTimeout?: PauseTimeout;
-  /** The limits on tasks at once, innermost first. */
-  readonly limits: readonly Turns[];
-  readonly memoryShare: number;
-  readonly transaction?: SharedTransaction;
-  /** Whether a transaction around it has the turn at SQLite and retained sessions. */
-  readonly hasSoleTurn?: boolean;
-  /** What a checkpoint is told: that tasks have finished, only the values that they set, or nothing. */
-  readonly records: "all" | "values" | "nothing";
+export interface RunningJob extends Job {
+  /** How containers and handlers run a task, which they cannot import. */
+  runTask(task: TaskRun, admit?: () => Promise<Admission>): Promise<Ending>;
 }
 
 /** One task, in one pass of the loops around it: where it stands, and the errors that count against it. */
 export class TaskRun {
-  readonly job: Job;
+  readonly job: RunningJob;
   readonly scope: Scope;
   readonly outer: TaskRun | undefined;
   conditions: Conditions;
@@ -54,7 +44,7 @@ export class TaskRun {
   /** The id of the commit that its checkpoint has been told of. */
   commit: string | undefined;
 
-  constructor(job: Job, scope: Scope, conditions: Conditions, outer?: TaskRun) {
+  constructor(job: RunningJob, scope: Scope, conditions: Conditions, outer?: TaskRun) {
     this.job = job;
     this.scope = scope;
     this.outer = outer;

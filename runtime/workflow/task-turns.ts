@@ -1,8 +1,8 @@
 // What a task must have before it can work: its turn, and its databases.
 
 import { dialectOf } from "../databases/managed-connection.js";
-import type { DatabaseSet, FlowRequest } from "./job.js";
 import type { TaskPlan } from "./plan.js";
+import type { DatabaseSet, FlowRequest } from "./services.js";
 import type { TaskRun } from "./task-run.js";
 import { inTurns } from "./turns.js";
 import type { Resolver } from "./values/resolver.js";

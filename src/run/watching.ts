@@ -1,7 +1,7 @@
 // What those that watch a run are told, and can do.
 import type { Outline } from "../../compiler/workflow/outline.js";
 import type { Secrets } from "../../runtime/values/secrets.js";
-import type { Errand } from "../../runtime/workflow/job.js";
+import type { Errand } from "../../runtime/workflow/services.js";
 import type { Overseer } from "./flow-job.js";
 import type { WorkflowReport } from "./workflow/workflow-report.js";
 

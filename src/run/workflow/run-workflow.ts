@@ -10,12 +10,11 @@ import { Progress } from "../../../runtime/workflow/checkpoint/progress.js";
 import { type Beginning, begin } from "../../../runtime/workflow/checkpoint/resuming.js";
 import { DestinationTurns } from "../../../runtime/workflow/destination-turns.js";
 import { Footprints } from "../../../runtime/workflow/footprints.js";
-import type { Job } from "../../../runtime/workflow/job.js";
 import { runTask } from "../../../runtime/workflow/lifecycle.js";
 import { linkedTo } from "../../../runtime/workflow/limits.js";
 import { forget, reserveMemories } from "../../../runtime/workflow/memories.js";
 import { Overwrites } from "../../../runtime/workflow/overwrites.js";
-import { TaskRun } from "../../../runtime/workflow/task-run.js";
+import { type RunningJob, TaskRun } from "../../../runtime/workflow/task-run.js";
 import { Turns } from "../../../runtime/workflow/turns.js";
 import type { Inputs } from "../../../runtime/workflow/values/inputs.js";
 import { Scope } from "../../../runtime/workflow/values/scope.js";
@@ -72,7 +71,7 @@ async function perform(
   const events = new EventStream(outline.plans, { secrets: inputs.secrets, onEvent, stop: () => controller.abort() });
   const footprints = new Footprints(folder, order);
   const services = new Flows({ outline, footprints, options: settings.flows, folder, events, ...around });
-  const job: Job = {
+  const job: RunningJob = {
     services,
     parameters: parameters.bound,
     folder,

@@ -5,7 +5,7 @@ import { TEXT } from "../../../dsl/workflow/ref.js";
 import { isIdentity } from "../../../runtime/databases/load-plan.js";
 import { describeRelation } from "../../../runtime/databases/relation.js";
 import { untilAborted } from "../../../runtime/execution/step-errors.js";
-import type { FlowRequest } from "../../../runtime/workflow/job.js";
+import type { FlowRequest } from "../../../runtime/workflow/services.js";
 import type { Databases } from "../databases.js";
 import { flagOf } from "../options.js";
 
