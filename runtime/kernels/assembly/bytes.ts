@@ -1,4 +1,4 @@
-import { CR, LF, QUOTE } from "./layout";
+import { QUOTE } from "./layout";
 
 export function byteAt(at: i32): i32 {
   return i32(load<u8>(at));
@@ -72,21 +72,22 @@ export function matching(bytes: v128, byte: i32): v128 {
 
 /** The lanes that mean something in delimited text. */
 export function special(bytes: v128, delimiter: i32): v128 {
-  const lineEnds = v128.or(matching(bytes, LF), matching(bytes, CR));
+  // A swizzle looks each byte up in a table of 16, and gives 0 for the larger ones. Here LF and CR are set.
+  const lineEnds = i8x16.swizzle(i8x16(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 0, 0, -1, 0, 0), bytes);
   return v128.or(lineEnds, v128.or(matching(bytes, QUOTE), matching(bytes, delimiter)));
 }
 
-/** Adds neighbouring lanes of two vectors into one. */
-function addPairs(low: v128, high: v128): v128 {
-  return i8x16.narrow_i16x8_u(i16x8.extadd_pairwise_i8x16_u(low), i16x8.extadd_pairwise_i8x16_u(high));
+/** Makes one lane of each two neighbours: it has these `bits` from the first, and the others from the second. */
+function mergePairs(low: v128, high: v128, bits: i8): v128 {
+  const firsts = i8x16.shuffle(low, high, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+  const seconds = i8x16.shuffle(low, high, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+  return v128.bitselect(firsts, seconds, i8x16.splat(bits));
 }
 
-/** One bit for each of 64 lanes. Arm has no instruction for `bitmask`, and this is half the cost of four of them. */
+/** One bit for each of 64 lanes. Arm has no instruction for `bitmask`, and this costs far less than four of them. */
 export function maskOf(first: v128, second: v128, third: v128, fourth: v128): u64 {
-  const bits = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128);
-  const low = addPairs(v128.and(first, bits), v128.and(second, bits));
-  const nibbles = addPairs(low, addPairs(v128.and(third, bits), v128.and(fourth, bits)));
-  return i64x2.extract_lane(addPairs(nibbles, nibbles), 0);
+  const nibbles = mergePairs(mergePairs(first, second, 0x55), mergePairs(third, fourth, 0x55), 0x33);
+  return i64x2.extract_lane(mergePairs(nibbles, nibbles, 0x0f), 0);
 }
 
 /** Reverses a word's bytes, so that comparing words is comparing bytes in order. */
