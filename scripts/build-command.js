@@ -1,13 +1,14 @@
-import { writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { parse } from "acorn";
 import { build } from "esbuild";
+import { moduleAsScript } from "./module-as-script.js";
+import { oneCore } from "./one-core.js";
 
-/** Every run loads the first two. The others are ES modules alone, which not every Node can `require`. */
-const INCLUDED = /^(acorn|immer|hyparquet.*)$/;
+/** Every run loads these, so they are compiled with the command. */
+const INCLUDED = ["acorn", "immer"];
 
 /**
- * Builds the command as one script, and dist/cli.js, which starts it: see src/cli/launch.ts.
+ * Builds the command as scripts in dist/command, and dist/cli.cjs, which starts them.
  * @param library The library's build, whose large tables the command loads and does not repeat.
  */
 export async function buildCommand({ external, plugins, ...options }, library) {
@@ -24,28 +25,23 @@ export async function buildCommand({ external, plugins, ...options }, library) {
   const command = await build({
     ...options,
     entryPoints: ["src/cli/main.ts"],
-    external: external.filter((name) => !INCLUDED.test(name)),
-    plugins: [sharedTables, ...plugins],
-    format: "iife",
-    globalName: "command",
-    banner: { js: '(function (require, importModule, moduleUrl) {"use strict";' },
-    footer: { js: "return command})" },
-    define: { "import.meta.url": "moduleUrl" },
+    external: external.filter((name) => !INCLUDED.includes(name)),
+    plugins: [sharedTables, ...plugins, oneCore("./src/cli/main.js")],
+    outdir: "dist/command",
+    format: "esm",
+    splitting: true,
     write: false,
   });
-  writeFileSync("dist/command.cjs", withImportsCalled(command.outputFiles[0].text));
-  await build({ ...options, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.js", format: "esm" });
+  // Names with hashes would leave new files of compiled code behind at each upgrade.
+  const files = command.outputFiles.map(({ path }) => `./${basename(path)}`);
+  const names = new Map(files.map((file, index) => [file, file === "./main.js" ? "./main.cjs" : `./${index}.cjs`]));
+  mkdirSync("dist/command", { recursive: true });
+  const rename = (specifier) => names.get(specifier) ?? specifier;
+  for (const [index, { text }] of command.outputFiles.entries())
+    writeFileSync(`dist/command/${rename(files[index])}`, moduleAsScript(text, rename));
+  // jiti loads its compiler only for a file that has changed, as ../dist/babel.cjs.
+  copyFileSync("node_modules/jiti/dist/babel.cjs", "dist/babel.cjs");
+  await build({ ...options, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.cjs", format: "cjs" });
+  chmodSync("dist/cli.cjs", 0o755);
   return command;
-}
-
-/** A cached script cannot use `import()`, so each becomes a call of `importModule`. */
-function withImportsCalled(script) {
-  const ends = [];
-  const visit = (node) => {
-    if (node?.type === "ImportExpression") ends.push(node.start + "import".length);
-    if (typeof node === "object") for (const key in node) visit(node[key]);
-  };
-  visit(parse(script, { ecmaVersion: "latest" }));
-  ends.sort((one, other) => one - other);
-  return [0, ...ends].map((start, index) => script.slice(start, ends[index])).join("Module");
 }

@@ -1,14 +1,15 @@
 // Builds dist/: the library and CLI as bundles, with the WebAssembly kernels and the worker's code inside them.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
-import { dirname, join, relative } from "node:path";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { assembleKernels } from "./assemble-kernels.js";
 import { buildCommand } from "./build-command.js";
 import { licencesOf, portablePackages } from "./embed-packages.js";
 import { hashSource } from "./hash-source.js";
+import { oneCore } from "./one-core.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
@@ -73,32 +74,12 @@ const library = await build({
   outdir: "dist",
   format: "esm",
   splitting: true,
-  plugins: [
-    ...published.plugins,
-    {
-      // Files are put in chunks by which entries reach them, and each chunk costs a moment at start-up. If all that
-      // loads on demand reaches the whole library, the library stays in one chunk.
-      name: "one-core",
-      setup(bundler) {
-        bundler.onResolve({ filter: /./ }, ({ kind, path, resolveDir }) => {
-          const isExternal = isBuiltin(path) || external.some((name) => `${path}/`.startsWith(`${name}/`));
-          if (kind !== "dynamic-import" || isExternal) return undefined;
-          const fromRoot = path.startsWith(".") ? `./${relative(".", join(resolveDir, path))}` : path;
-          return { path: fromRoot.replaceAll("\\", "/"), namespace: "on-demand" };
-        });
-        bundler.onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
-          contents: `import "./src/index.js"; export * from ${JSON.stringify(path)};`,
-          resolveDir: ".",
-        }));
-      },
-    },
-  ],
+  plugins: [...published.plugins, oneCore("./src/index.js")],
 });
 const command = await buildCommand(published, library);
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([worker, library, command]));
 // Under a loader such as tsx, Node 20 gives a .cts file a require() that cannot load an ES module. This one can.
 writeFileSync("dist/index.cjs", 'module.exports = module.require("./index.js");\n');
-chmodSync("dist/cli.js", 0o755);
 
 const tsc = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin/tsc");
 const declarations = ["--declaration", "--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"];

@@ -12,7 +12,7 @@ import { inBenchmarks } from "./paths.js";
 const rowfuse =
   (...flags) =>
   ({ pipeline }) => [
-    inBenchmarks("../dist/cli.js"),
+    inBenchmarks("../dist/cli.cjs"),
     "run",
     inBenchmarks("workloads", pipeline),
     "--no-fsync", // The peers don't sync either.

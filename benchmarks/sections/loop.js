@@ -11,7 +11,7 @@ const FILES = 1000;
 const ROWS_A_FILE = 100;
 const MOST_MILLISECONDS = 10;
 
-const cli = (...flags) => [inBenchmarks("../dist/cli.js"), "run", inBenchmarks("workloads/loop/files.ts"), ...flags];
+const cli = (...flags) => [inBenchmarks("../dist/cli.cjs"), "run", inBenchmarks("workloads/loop/files.ts"), ...flags];
 const WAYS = [
   { label: "A workflow, as it runs by default", command: cli(), hasCeiling: true },
   { label: "The same with --no-fsync", command: cli("--no-fsync") },

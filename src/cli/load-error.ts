@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { placesIn } from "../../dsl/call-site.js";
 import { CompileError } from "../../dsl/errors.js";
@@ -28,5 +28,5 @@ export function loadError(thrown: unknown, file: string): CompileError {
 }
 
 function isUsers(place: string): boolean {
-  return !/^node:|[\\/]node_modules[\\/]/.test(place) && dirname(place) !== dirname(fileURLToPath(import.meta.url));
+  return !/^node:|[\\/]node_modules[\\/]/.test(place) && !place.startsWith(dirname(fileURLToPath(import.meta.url)) + sep);
 }

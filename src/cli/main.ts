@@ -19,6 +19,8 @@ const EXIT_CODES = { done: 0, failed: 1, misused: 2, cancelled: 130 };
 export async function main(args: string[], onRan: () => void): Promise<void> {
   // A reader such as `head` may leave before the last line, and a terminal may close.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  // The command ends the process itself, so this comes only if it waits for something that cannot happen.
+  process.once("beforeExit", () => (process.exitCode = EXIT_CODES.failed));
   let reports: NodeJS.WriteStream = process.stdout;
   let checkpoint: string | undefined;
   try {

@@ -150,7 +150,7 @@ it.each([
   mkdirSync(join(cwd, "node_modules"));
   for (const needed of ["ts-morph", "acorn", "immer"])
     symlinkSync(join(ROOT, "node_modules", needed), join(cwd, "node_modules", needed));
-  const { status, stderr } = await shell(cwd, `node dist/cli.js infer ${dialect} '${connection}' --table t`);
+  const { status, stderr } = await shell(cwd, `node dist/cli.cjs infer ${dialect} '${connection}' --table t`);
   expect([status, stderr]).toEqual([
     2,
     expect.stringMatching(`needs the package ${name}, which is not installed.\n  fix: Run: npm install ${name}\n$`),

@@ -79,7 +79,7 @@ describe.each(["tarball", "git"])("installed from %s", (name) => {
 
   test("it has all that it imports, and the licences of what it includes", async () => {
     const dist = join(cwd, "node_modules/rowfuse/dist");
-    const modules = readdirSync(dist).filter((file) => file.endsWith(".js") && file !== "cli.js");
+    const modules = readdirSync(dist).filter((file) => file.endsWith(".js"));
     const program = 'for (const file of process.argv.slice(1)) await import("./" + file); await import("libsql");';
     await shell(dist, `node --input-type=module -e '${program}' ${modules.join(" ")}`);
     expect(readFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), "utf8")).toMatch(/^yauzl .*\n\nThe MIT License/m);

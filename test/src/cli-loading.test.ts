@@ -56,7 +56,7 @@ describe("loading a pipeline", () => {
 it("the command's compiled form is kept by a run, and not trusted once it or the command has changed", async () => {
   const { cwd } = folderWith({ "main.mjs": mainOf("./helper.mjs"), "helper.mjs": HELPER });
   install(cwd);
-  const installed = (args) => shell(cwd, `XDG_CACHE_HOME="$PWD/cache" node node_modules/rowfuse/dist/cli.js ${args}`);
+  const installed = (args) => shell(cwd, `XDG_CACHE_HOME="$PWD/cache" node node_modules/rowfuse/dist/cli.cjs ${args}`);
   const run = async () => expect(await installed("run main.mjs")).toMatchObject({ status: 0, stderr: "" });
   await run();
   const name = readdirSync(join(cwd, "cache/rowfuse")).find((file) => file.endsWith(".v8"));

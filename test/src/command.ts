@@ -13,7 +13,7 @@ export const IMPORTS = 'import { csv, dataFlow, param, rows, source, t } from "r
 export function start(cwd, command) {
   const env = {
     ...process.env,
-    ROWFUSE: join(ROOT, "dist/cli.js"),
+    ROWFUSE: join(ROOT, "dist/cli.cjs"),
     XDG_CACHE_HOME: join(tmpdir(), `rowfuse-test-cache-${process.getuid?.()}`),
   };
   const child = spawn("sh", ["-c", command], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });

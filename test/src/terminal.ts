@@ -5,7 +5,7 @@ import { ROOT } from "./command.js";
 
 /** Runs a shell command on a terminal of its own, 100 columns wide. */
 export function onTerminal(cwd, command) {
-  const env = { ...process.env, ROWFUSE: join(ROOT, "dist/cli.js"), SHELL: "/bin/sh" };
+  const env = { ...process.env, ROWFUSE: join(ROOT, "dist/cli.cjs"), SHELL: "/bin/sh" };
   const child = spawn("script", ["-qec", `stty cols 100; ${command}`, "/dev/null"], { cwd, env });
   onTestFinished(() => void child.kill("SIGKILL"));
   let [screen, seen] = ["", 0];
