@@ -21,6 +21,8 @@ const worker = await build({
   ...common,
   entryPoints: ["runtime/execution/worker-entry.ts"],
   banner: { js: `/* This includes fuzzball.\n${readFileSync("node_modules/fuzzball/LICENSE.md", "utf8")}*/` },
+  // At a script's top level its names would be globals, and V8 would then allocate each Decimal in the hot loops.
+  format: "iife",
   minify: true,
   write: false,
 });
