@@ -61,9 +61,8 @@ export class Arena {
   /** Forgets every piece. The last page is kept for reuse, unless one huge value made it huge. */
   reset(): void {
     const kept = this.#pageSize <= LARGEST_PAGE ? 1 : 0;
-    for (const page of this.#pages.splice(0, this.#pages.length - kept)) this.#heap.free(page);
-    this.#ends.length = 0;
-    this.#at = this.#pages[0] ?? 0;
+    if (this.#pages.length > kept) this.#freePages(this.#pages.length - kept);
+    this.#at = this.#pages.length > 0 ? this.#pages[0] : 0;
     if (this.#at === 0) this.#limit = 0;
     this.size = this.#limit - this.#at;
   }
@@ -73,6 +72,11 @@ export class Arena {
     const ends = [...this.#ends.splice(0), this.#at];
     this.size = this.#pageSize = this.#at = this.#limit = 0;
     return this.#pages.splice(0).map((start, index) => ({ start, end: ends[index] }));
+  }
+
+  #freePages(count: number): void {
+    for (const page of this.#pages.splice(0, count)) this.#heap.free(page);
+    this.#ends.length = 0;
   }
 
   #addPage(size: number): Address {

@@ -10,7 +10,7 @@ const INSERTS_AT_A_TIME = 48;
 
 /** In the processor's caches a collision costs more than an empty slot. Far past them it is the other way round. */
 function slotsFor(count: number): number {
-  return Math.max(Math.min(4 * count, 2 ** 16), Math.min(2 * count, 2 ** 19), (4 * count) / 3);
+  return Math.max(Math.min(3 * count, 2 ** 16), Math.min(2 * count, 2 ** 19), (4 * count) / 3);
 }
 
 /** Builds a hash table of keyed records. Any thread can probe it, by giving `address` to the `findRecord` kernel. */

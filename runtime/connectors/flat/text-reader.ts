@@ -115,7 +115,7 @@ export class TextReader {
       while (this.#at < chunk.end) {
         if (consumer.isFull()) return { ...chunk, start: this.#at, firstLine: f64[(this.#cursor + CURSOR_LINE) >> 3] };
         this.#scratch.reset();
-        this.#skippedLines.length = 0;
+        if (this.#skippedLines.length > 0) this.#skippedLines.length = 0;
         if (this.#verdicts.size > 0) this.#verdicts.clear();
         const filled = this.#fillSlice(chunk, scanner);
         if (chunk.layout.quotesNulls) this.#nullEmptyCells(filled);
