@@ -3,6 +3,7 @@ import build from "embedded:build";
 import * as own from "./index.js";
 
 // Messages name the builder that was misused, and values print their class. A bundler may have renamed either.
+// V8 cannot optimise code that constructs a renamed subclass, so the date and time classes each have a getter.
 for (const [name, value] of Object.entries(own)) {
   if (typeof value === "function" && value.name !== name) Object.defineProperty(value, "name", { value: name });
 }

@@ -128,6 +128,10 @@ export class OffsetDateTime extends DateTimeValue<OffsetDateTimeLike> {
     return super.toString() + this.offset;
   }
 
+  static override get name(): string {
+    return "OffsetDateTime";
+  }
+
   override get [Symbol.toStringTag](): "OffsetDateTime" {
     return "OffsetDateTime";
   }

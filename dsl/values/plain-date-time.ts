@@ -75,6 +75,10 @@ export class PlainDateTime extends DateTimeValue<PlainDateTimeLike> {
     return difference(this, coerce(other), largestUnitOf(options, UNITS, "days"), -1);
   }
 
+  static override get name(): string {
+    return "PlainDateTime";
+  }
+
   override get [Symbol.toStringTag](): "PlainDateTime" {
     return "PlainDateTime";
   }

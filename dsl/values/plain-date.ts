@@ -79,6 +79,10 @@ export class PlainDate extends DateValue<PlainDateLike> {
     return formatDate(this.epochDay);
   }
 
+  static override get name(): string {
+    return "PlainDate";
+  }
+
   override get [Symbol.toStringTag](): "PlainDate" {
     return "PlainDate";
   }

@@ -95,6 +95,10 @@ export class PlainTime extends TemporalValue<PlainTimeLike> {
     return formatTime(this.ticks);
   }
 
+  static override get name(): string {
+    return "PlainTime";
+  }
+
   override get [Symbol.toStringTag](): "PlainTime" {
     return "PlainTime";
   }

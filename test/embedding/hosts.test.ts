@@ -49,3 +49,11 @@ test("has types in CommonJS", async () => {
     stderr: "",
   });
 });
+
+test("the date and time classes have their names, and the form that V8 needs to optimise their callers", async () => {
+  const names = ["PlainDate", "PlainTime", "PlainDateTime", "OffsetDateTime"];
+  const program = `import { ${names} } from "rowfuse";
+    console.log(JSON.stringify([${names}].filter((Value) => %HasFastProperties(Value)).map(({ name }) => name)));`;
+  const { cwd } = projectWith({ "main.mjs": program });
+  expect(jsonFrom(await shell(cwd, "node --allow-natives-syntax main.mjs"))).toEqual(names);
+});
