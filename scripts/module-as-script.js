@@ -27,7 +27,12 @@ export function moduleAsScript(text, rename) {
     // One letter beyond Latin-1 would have V8 hold the whole text in two bytes each. esbuild escapes those in strings.
     Literal({ start, end, regex, raw }) {
       const escaped = (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`;
-      if (regex) replace(start, end, raw.replace(/(\\.)|[^ -~]/g, (letter, kept) => kept ?? escaped(letter)));
+      if (regex)
+        replace(
+          start,
+          end,
+          raw.replace(/(\\.)|[^ -~]/g, (letter, kept) => kept ?? escaped(letter)),
+        );
     },
   };
   const visit = (node) => {

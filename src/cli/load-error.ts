@@ -28,5 +28,7 @@ export function loadError(thrown: unknown, file: string): CompileError {
 }
 
 function isUsers(place: string): boolean {
-  return !/^node:|[\\/]node_modules[\\/]/.test(place) && !place.startsWith(dirname(fileURLToPath(import.meta.url)) + sep);
+  return (
+    !/^node:|[\\/]node_modules[\\/]/.test(place) && !place.startsWith(dirname(fileURLToPath(import.meta.url)) + sep)
+  );
 }

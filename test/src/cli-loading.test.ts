@@ -56,11 +56,14 @@ describe("loading a pipeline", () => {
 it("the command's compiled form is kept by a run, and not trusted once it or the command has changed", async () => {
   const { cwd } = folderWith({ "main.mjs": mainOf("./helper.mjs"), "helper.mjs": HELPER });
   install(cwd);
+  const largestIn = (folder) =>
+    readdirSync(folder)
+      .map((name) => join(folder, name))
+      .sort((one, other) => statSync(other).size - statSync(one).size)[0];
   const installed = (args) => shell(cwd, `XDG_CACHE_HOME="$PWD/cache" node node_modules/rowfuse/dist/cli.cjs ${args}`);
   const run = async () => expect(await installed("run main.mjs")).toMatchObject({ status: 0, stderr: "" });
   await run();
-  const name = readdirSync(join(cwd, "cache/rowfuse")).find((file) => file.endsWith(".v8"));
-  const compiled = join(cwd, "cache/rowfuse", name);
+  const compiled = largestIn(join(cwd, "cache/rowfuse"));
   const written = statSync(compiled).mtimeMs;
   await run();
   expect(statSync(compiled).mtimeMs).toBe(written);
@@ -73,12 +76,17 @@ it("the command's compiled form is kept by a run, and not trusted once it or the
   // V8 itself compares only the lengths.
   const { stdout: version } = await installed("--version");
   const other = version.replace(/\d/g, "9");
-  const command = join(cwd, "node_modules/rowfuse/dist/command.cjs");
+  const command = largestIn(join(cwd, "node_modules/rowfuse/dist/command"));
   writeFileSync(command, readFileSync(command, "utf8").replaceAll(`"${version.trim()}"`, `"${other.trim()}"`));
   expect((await installed("--version")).stdout).toBe(other);
 });
 
 describe("a pipeline that is wrong", () => {
+  it("fails if it waits for ever as it loads", async () => {
+    const { cwd } = folderWith({ "main.mjs": "await new Promise(() => {});" });
+    expect(await rowfuse(cwd, "run main.mjs")).toMatchObject({ status: 1 });
+  });
+
   const cannotLoad = "rowfuse: The file cannot be loaded:";
   it.each([
     [

@@ -17,7 +17,11 @@ async function outcomeOf(bench) {
   const cwd = mkdtempSync(join(tmpdir(), "rowfuse-test-"));
   folders.push(cwd);
   const database = bench.writeTo(cwd);
-  const args = [join(ROOT, "dist/cli.cjs"), ...RUN.split(" "), ...bench.parameters.flatMap((each) => ["--param", each])];
+  const args = [
+    join(ROOT, "dist/cli.cjs"),
+    ...RUN.split(" "),
+    ...bench.parameters.flatMap((each) => ["--param", each]),
+  ];
   const { status, stderr } = await new Promise((resolve) =>
     execFile(process.execPath, args, { cwd }, (error, _, stderr) => resolve({ status: error?.code ?? 0, stderr })),
   );
