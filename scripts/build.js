@@ -79,7 +79,9 @@ const library = await build({
   plugins: [...published.plugins, oneCore("./src/index.js")],
 });
 const command = await buildCommand(published, library);
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([worker, library, command]));
+// jiti is itself a bundle, and comes with no licence but its own.
+const licences = [licencesOf([worker, library, command]), readFileSync("scripts/licences-within-jiti.txt", "utf8")];
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences.join("\n----\n\n"));
 // Under a loader such as tsx, Node 20 gives a .cts file a require() that cannot load an ES module. This one can.
 writeFileSync("dist/index.cjs", 'module.exports = module.require("./index.js");\n');
 

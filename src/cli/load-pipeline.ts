@@ -1,9 +1,9 @@
-import { mkdir, readFile, realpath } from "node:fs/promises";
+import { readFile, realpath } from "node:fs/promises";
 import { createJiti } from "jiti";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
 import { Task } from "../../dsl/workflow/task.js";
 import { lendLibrary, library } from "../package-entry.js";
-import { cacheFolder } from "./cache-folder.js";
+import { makeCacheFolder } from "./cache-folder.js";
 import { loadError } from "./load-error.js";
 
 export interface Pipeline {
@@ -29,7 +29,8 @@ export async function loadPipeline(file: string, { caches = true } = {}): Promis
   lendLibrary();
   const jiti = createJiti(import.meta.url, {
     virtualModules: { rowfuse: library },
-    fsCache: caches && (await privateCache()),
+    // The loader's own default is a temporary folder that other users can read.
+    fsCache: caches && makeCacheFolder(),
   });
   const preloaded = new Set(Object.keys(jiti.cache));
   try {
@@ -47,15 +48,4 @@ export async function loadPipeline(file: string, { caches = true } = {}): Promis
     "The file's default export is not a data flow or a workflow.",
     'End it with export default dataFlow("name", [...]) or workflow("name", [...]).',
   );
-}
-
-/** Where compiled TypeScript is kept. The loader's own default is a temporary folder that other users can read. */
-async function privateCache(): Promise<string | false> {
-  try {
-    const folder = cacheFolder();
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    return folder;
-  } catch {
-    return false;
-  }
 }

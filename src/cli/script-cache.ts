@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 import { crc32 } from "node:zlib";
-import { cacheFolder } from "./cache-folder.js";
+import { cacheFolder, makeCacheFolder } from "./cache-folder.js";
 
 const CHECKSUM_BYTES = 4;
 
@@ -24,6 +24,7 @@ export class ScriptCache {
   }
 
   keep(): void {
+    if (this.#uncached.length === 0 || !makeCacheFolder()) return;
     try {
       for (const { name, source, script } of this.#uncached) {
         const stored = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), script.createCachedData()]);

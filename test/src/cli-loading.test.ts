@@ -81,6 +81,29 @@ it("the command's compiled form is kept by a run, and not trusted once it or the
   expect((await installed("--version")).stdout).toBe(other);
 });
 
+it("a package's run makes the cache folder too, but never from a relative path", async () => {
+  const { cwd, list } = folderWith({
+    "empty.dtsx": `<DTS:Executable xmlns:DTS="www.microsoft.com/SqlServer/Dts" DTS:refId="Package"
+      DTS:ExecutableType="Microsoft.Package" DTS:ObjectName="empty">
+      <DTS:Property DTS:Name="PackageFormatVersion">8</DTS:Property></DTS:Executable>`,
+  });
+  const dtexec = (variables) => shell(cwd, `${variables} node "${join(ROOT, "dist/cli.cjs")}" dtexec /F empty.dtsx`);
+  expect(await dtexec("HOME= XDG_CACHE_HOME=")).toMatchObject({ status: 0 });
+  expect(list()).not.toContain(".cache");
+  expect(await dtexec('XDG_CACHE_HOME="$PWD/cache"')).toMatchObject({ status: 0 });
+  expect(list()).toContainEqual(expect.stringMatching(/^cache.rowfuse.command-.*\.v8$/));
+  expect(statSync(join(cwd, "cache/rowfuse")).mode & 0o777).toBe(0o700);
+});
+
+it("the licence file names each package that jiti's bundles name", () => {
+  const read = (file) => readFileSync(join(ROOT, file), "utf8");
+  const bundles = read("dist/babel.cjs") + read("node_modules/jiti/dist/jiti.cjs");
+  const names = new Set(bundles.match(/(?<=\.pnpm\/)(@babel|@?[^@/]+)/g)?.map((name) => name.replace("+", "/")));
+  const words = read("dist/THIRD-PARTY-LICENSES.txt").split(/,?\s+/);
+  expect(names).toContain("@babel");
+  expect([...names].filter((name) => !words.includes(name))).toEqual([]);
+});
+
 describe("a pipeline that is wrong", () => {
   it("fails if it waits for ever as it loads", async () => {
     const { cwd } = folderWith({ "main.mjs": "await new Promise(() => {});" });
