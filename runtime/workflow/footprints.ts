@@ -11,6 +11,7 @@ import { commitsAsItRuns, noteLooseWork, outlastingRollback, type TaskAtWork } f
 import { CLASHED, Clashes, reasonOf } from "./clashes.js";
 import { LoadedFiles } from "./loaded-files.js";
 import { type Order, RACE_HINT, RACED, Races } from "./races.js";
+import { withRealPaths } from "./real-paths.js";
 import type { Services } from "./services.js";
 import { type Touch, touchesOf } from "./touches.js";
 import type { Resolver } from "./values/resolver.js";
@@ -35,12 +36,14 @@ export class Footprints {
   readonly loaded = new LoadedFiles();
   readonly clashes: Clashes;
   readonly #folder: string;
+  readonly #order: Order;
   readonly #races: Races;
   readonly #inputs = new WeakMap<Resolver, readonly FlowInput[]>();
   readonly #claims = new WeakMap<Resolver, ReadonlySet<string>>();
 
   constructor(folder: string, order: Order) {
     this.#folder = folder;
+    this.#order = order;
     this.#races = new Races(order);
     this.clashes = new Clashes(order);
   }
@@ -50,8 +53,9 @@ export class Footprints {
     const { scope, plan } = task;
     if (plan.action.kind === "set") return work();
     const { touches, titled } = await this.#survey(task.job.services, scope);
-    await this.#refuseRace(task, touches);
-    await this.#refuseClash(task, touches);
+    const reached = this.#order.mayOverlap(plan) ? withRealPaths(touches) : touches;
+    await this.#refuseRace(task, reached);
+    await this.#refuseClash(task, reached);
     const removed = touches.find(({ does, database }) => does === "empties" && database === undefined);
     const claims = removed && this.loaded.claimsAt(removed.name).map((claim) => scope.inputs.secrets.mask(claim));
     if (claims !== undefined) this.#claims.set(scope, new Set(claims));

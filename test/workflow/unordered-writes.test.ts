@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import {
   collect,
   connection,
@@ -117,6 +119,25 @@ test("what only the run knows is checked then, whichever task comes first", asyn
       { code: "unordered_write", reason: expect.stringContaining("while job/write 1 may be writing there") },
     ]);
   }
+});
+
+test("a symbolic link does not hide one task's file from another", async () => {
+  const codeOf = async (other) => {
+    const { cwd } = folderWith({ "out/a.csv": "n\n0\n" });
+    symlinkSync("out", join(cwd, "link"));
+    symlinkSync("out/a.csv", join(cwd, "link.csv"));
+    return (await outcomeOf([toFile(), writing(csv("out/new/b.csv"), 3), other], { cwd })).error?.code;
+  };
+  expect([
+    await codeOf(writing(csv("link/a.csv"), 2)),
+    await codeOf(writing(csv("link/new/b.csv"), 2)),
+    await codeOf(writing(csv("link.csv"), 2)),
+    await codeOf(deleteFile("link/a.csv")),
+    await codeOf(emptyFolder("link/new")),
+    await codeOf(dataFlow("read", [source(csv("link/*.csv", COLUMNS)).discard()])),
+    await codeOf(writing(csv("link/other.csv"), 2)),
+    await codeOf(deleteFile("link.csv")),
+  ]).toEqual([...Array(5).fill("unordered_write"), "unordered_read", undefined, undefined]);
 });
 
 test("parallel passes may not replace one table", async () => {
