@@ -44,10 +44,10 @@ function hintFor(subject: Subject, fault: keyof typeof EFFECTS): string {
   if (type.kind === "timestampOffset")
     return `Write julianday(${name}), on both sides of a comparison, which keeps milliseconds. ${inFlow}`;
   if (type.kind === "decimal" && type.scale === 0 && type.precision <= 18)
-    return `Write cast(${name} as integer), here or in the view, trigger, check or generated column that uses it.`;
+    return `Write cast(${name} as integer), here or in the view, trigger, check, index or generated column that uses it.`;
   const rounding =
     fault === "compute" && type.kind === "decimal" ? `, and round(…, ${type.scale}) around the result` : "";
-  return `If 15 digits are enough, write cast(${name} as real)${rounding}, here or in the view, trigger, check or generated column that uses it. ${inFlow}`;
+  return `If 15 digits are enough, write cast(${name} as real)${rounding}, here or in the view, trigger, check, index or generated column that uses it. ${inFlow}`;
 }
 
 /** What keeps every digit in SQL itself, where something does. */
