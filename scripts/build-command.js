@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { moduleAsScript } from "./module-as-script.js";
@@ -39,8 +39,6 @@ export async function buildCommand({ external, plugins, ...options }, library) {
   const rename = (specifier) => names.get(specifier) ?? specifier;
   for (const [index, { text }] of command.outputFiles.entries())
     writeFileSync(`dist/command/${rename(files[index])}`, moduleAsScript(text, rename));
-  // jiti loads its compiler only for a file that has changed, as ../dist/babel.cjs.
-  copyFileSync("node_modules/jiti/dist/babel.cjs", "dist/babel.cjs");
   await build({ ...options, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.cjs", format: "cjs" });
   chmodSync("dist/cli.cjs", 0o755);
   return command;

@@ -20,9 +20,9 @@ const common = { bundle: true, platform: "node", target: "node20.19", metafile: 
 const worker = await build({
   ...common,
   entryPoints: ["runtime/execution/worker-entry.ts"],
-  banner: { js: `/* This includes fuzzball.\n${readFileSync("node_modules/fuzzball/LICENSE.md", "utf8")}*/` },
-  // At a script's top level its names would be globals, and V8 would then allocate each Decimal in the hot loops.
-  format: "iife",
+  // Outside a function its names would be globals, and V8 would then allocate each Decimal in the hot loops.
+  banner: { js: `/* This includes fuzzball.\n${readFileSync("node_modules/fuzzball/LICENSE.md", "utf8")}*/(() => {` },
+  footer: { js: "})();" },
   minify: true,
   write: false,
 });
@@ -79,9 +79,7 @@ const library = await build({
   plugins: [...published.plugins, oneCore("./src/index.js")],
 });
 const command = await buildCommand(published, library);
-// jiti is itself a bundle, and comes with no licence but its own.
-const licences = [licencesOf([worker, library, command]), readFileSync("scripts/licences-within-jiti.txt", "utf8")];
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences.join("\n----\n\n"));
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licencesOf([worker, library, command]));
 // Under a loader such as tsx, Node 20 gives a .cts file a require() that cannot load an ES module. This one can.
 writeFileSync("dist/index.cjs", 'module.exports = module.require("./index.js");\n');
 

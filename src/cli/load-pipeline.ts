@@ -1,5 +1,5 @@
 import { readFile, realpath } from "node:fs/promises";
-import { createJiti } from "jiti";
+import { createRequire } from "node:module";
 import { CompileError, RowfuseError } from "../../dsl/errors.js";
 import { Task } from "../../dsl/workflow/task.js";
 import { lendLibrary, library } from "../package-entry.js";
@@ -25,6 +25,8 @@ export async function loadPipeline(file: string, { caches = true } = {}): Promis
   const [filename, source] = await Promise.all([realpath(file), readFile(file, "utf8")]).catch((error) => {
     throw refuse(error.code === "ENOENT" ? "The file does not exist." : `The file cannot be read: ${error.message}`);
   });
+  // Importing it would have Node scan its whole bundle for exports first.
+  const { createJiti } = createRequire(import.meta.url)("jiti") as typeof import("jiti");
   // The pipeline gets this very copy of rowfuse, even where none is installed.
   lendLibrary();
   const jiti = createJiti(import.meta.url, {

@@ -95,15 +95,6 @@ it("a package's run makes the cache folder too, but never from a relative path",
   expect(statSync(join(cwd, "cache/rowfuse")).mode & 0o777).toBe(0o700);
 });
 
-it("the licence file names each package that jiti's bundles name", () => {
-  const read = (file) => readFileSync(join(ROOT, file), "utf8");
-  const bundles = read("dist/babel.cjs") + read("node_modules/jiti/dist/jiti.cjs");
-  const names = new Set(bundles.match(/(?<=\.pnpm\/)(@babel|@?[^@/]+)/g)?.map((name) => name.replace("+", "/")));
-  const words = read("dist/THIRD-PARTY-LICENSES.txt").split(/,?\s+/);
-  expect(names).toContain("@babel");
-  expect([...names].filter((name) => !words.includes(name))).toEqual([]);
-});
-
 describe("a pipeline that is wrong", () => {
   it("fails if it waits for ever as it loads", async () => {
     const { cwd } = folderWith({ "main.mjs": "await new Promise(() => {});" });

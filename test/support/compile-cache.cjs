@@ -5,7 +5,7 @@ const Module = require("node:module");
 const { dirname, join } = require("node:path");
 const { Script } = require("node:vm");
 
-const COMPILERS = /[\\/](node_modules[\\/](@ts-morph[\\/]common|ts-morph)[\\/]|dist[\\/]babel\.cjs$)/;
+const COMPILERS = /[\\/]node_modules[\\/](@ts-morph[\\/]common|ts-morph|jiti(?=[\\/]dist[\\/]babel))[\\/]/;
 const FOLDER = join(__dirname, "../../node_modules/.cache/compiled");
 const compile = Module.prototype._compile;
 
