@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { contenders } from "../harness/contenders.js";
 import { dataset } from "../harness/datasets.js";
 import { median, runHeat } from "../harness/heat.js";
 import { atMost, seconds, section, table, times } from "../harness/markdown.js";
@@ -26,7 +27,7 @@ export function startup(options) {
   const firstRunTimes = [];
   function afterTimedRound() {
     bareNodeTimes.push(runNode(["-e", "0"]).seconds);
-    firstRunTimes.push(timeWithEmptyCache(contender.nodeArguments(workload), entrant.folder));
+    firstRunTimes.push(timeWithEmptyCache(contenders[contender].nodeArguments(workload), entrant.folder));
   }
   // The memory preload would be a noticeable part of so short a run.
   const [pipeline] = runHeat(workload, [entrant], { runs, measureMemory: false, afterTimedRound });
