@@ -41,6 +41,7 @@ export function sameBytes(left: i32, right: i32, length: i32): bool {
   if (length <= 16) return !v128.any_true(firstLanes(different, length));
   const last = length - 16;
   different = v128.or(different, differences(left + last, right + last));
+  // The engine checks its stack on entering a loop, even one that makes no turn.
   if (last > 16) {
     for (let done = 16; done < last && !v128.any_true(different); done += 16) {
       different = differences(left + done, right + done);

@@ -24,6 +24,7 @@ export function keyOfText(to: i32, start: i32, end: i32): i32 {
   const length = end - start;
   let low = i8x16.splat(0);
   let done = 0;
+  // As in `sameBytes`, most keys are spared the loop.
   if (length > 16) {
     for (; length - done > 16; done += 16) low = v128.or(low, copyMarkingLow(to + done, start + done));
   }

@@ -26,7 +26,7 @@ function mixTwo(hash: u64, first: u64, second: u64): u64 {
   return mix(mix(hash, first), second * OTHER_MULTIPLIER);
 }
 
-/** Reads a key as `sameBytes` does. */
+/** Reads a key as `sameBytes` does, and like it enters no loop for one of up to 32 bytes. */
 export function hashOf(start: i32, end: i32): i32 {
   const length = end - start;
   let hash = u64(length) << 56;
