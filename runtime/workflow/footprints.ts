@@ -122,7 +122,7 @@ export class Footprints {
       settingOf,
       textOf: settingOf,
       pathOf: (given) => resolve(this.#folder, given),
-      isFolder,
+      isFolder: isFolderOnDisk,
       databaseOf: (spec) => identities.get(spec),
     });
     return { touches, titled: touches.map((touch) => ({ ...touch, database: titles.get(touch.database) })) };
@@ -165,7 +165,7 @@ export class Footprints {
   }
 }
 
-function isFolder(path: string): boolean | undefined {
+function isFolderOnDisk(path: string): boolean | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   } catch {
